@@ -1,0 +1,183 @@
+//! What can go wrong, and the stable code that each failure is reported under.
+
+use core::fmt;
+
+macro_rules! outcomes {
+    ($($name:ident $code:literal $doc:literal)*) => {
+        /// How a piece of work ended. The codes are the same in every host.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Outcome { $(#[doc = concat!("`", $code, "`: ", $doc)] $name,)* }
+
+        impl Outcome {
+            /// The stable code, such as `decoded-size-limit`.
+            pub const fn code(self) -> &'static str {
+                match self { $(Self::$name => $code,)* }
+            }
+        }
+    };
+}
+
+outcomes! {
+    Ok "ok" "the data is whole."
+    Repaired "repaired" "the data was damaged, and each repair is reported."
+    Damaged "damaged" "the data is damaged."
+    NotFound "not-found" "there is no such object."
+    DecodedSizeLimit "decoded-size-limit" "the budget's bytes ran out."
+    WorkLimit "work-limit" "the budget's work ran out."
+    ObjectSizeLimit "object-size-limit" "an object or stream is too large to hold."
+    StructureLimit "structure-limit" "a chain, row, token, nesting or object count is too large."
+    ExtractionTimeout "extraction-timeout" "the deadline passed."
+    Unsupported "unsupported" "the file is encrypted, or a filter is unknown."
+    Cancelled "cancelled" "the caller cancelled the work."
+    TooManyRequests "too-many-requests" "every worker is busy; the document was not read."
+    InvalidUse "invalid-use" "the caller broke a rule of the interface."
+    IoError "io-error" "the input could not be read, or changed between reads."
+    WorkerFailed "worker-failed" "a job panicked, or its thread could not start."
+}
+
+impl Outcome {
+    /// Whether a bound set by the caller ended the work. Never retry or repair after one.
+    pub const fn is_limit(self) -> bool {
+        use Outcome::*;
+        matches!(self, DecodedSizeLimit | WorkLimit | ObjectSizeLimit | StructureLimit)
+            || matches!(self, ExtractionTimeout | Cancelled)
+    }
+}
+
+macro_rules! causes {
+    ($($outcome:ident { $($name:ident $text:literal)* })*) => {
+        /// The reason for an [`Error`] or a [`Repair`](crate::Repair).
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Cause { $($(#[doc = $text] $name,)*)* }
+
+        impl Cause {
+            /// Every cause, at the index of its discriminant.
+            pub(crate) const ALL: &[Self] = &[$($(Self::$name,)*)*];
+
+            /// The outcome of work that fails for this reason.
+            pub const fn outcome(self) -> Outcome {
+                match self { $($(Self::$name)|* => Outcome::$outcome,)* }
+            }
+
+            /// The reason in words.
+            pub const fn message(self) -> &'static str {
+                match self { $($(Self::$name => $text,)*)* }
+            }
+        }
+    };
+}
+
+causes! {
+    Damaged {
+        BadParameter "Predictor, Colors, BitsPerComponent, Columns or EarlyChange is invalid"
+        Truncated "the data stops early"
+        NotDeflate "the data has no zlib header, and is not raw DEFLATE either"
+        StrayLineEnd "a stray line end comes before the zlib header"
+        GzipWrapper "the wrapper is gzip, not zlib"
+        BadZlibHeader "the zlib header has wrong check bits or too large a window"
+        PresetDictionary "the zlib header asks for a preset dictionary, which PDF cannot supply"
+        BadBlock "a DEFLATE block header is invalid"
+        BadCode "a code stands for nothing"
+        BadDistance "a match reaches back before the start of the output"
+        NoFinalBlock "the data stops at a flush, with no final block or checksum"
+        ChecksumMissing "the checksum is missing or cut short"
+        ChecksumWrong "the checksum does not match the data"
+        LzwTableFull "the LZW table is full and was not cleared"
+        BadDigit "a character or group is outside the encoding"
+        BadRowTag "a PNG row has an unknown filter tag"
+        ShortRow "the last predictor row is short"
+        BadHeaderToken "the object stream's header holds something other than pairs of integers"
+        WrongCount "the object stream's N or First does not fit its header"
+        OffsetOutsideData "an offset lies outside the object stream's data"
+        ObjectCutShort "the end of the object is lost"
+    }
+    NotFound { NoSuchObject "the object stream has no entry with that number" }
+    DecodedSizeLimit { DecodedSizeLimit "the decoded size passes the limit; raise it to go on" }
+    WorkLimit { WorkLimit "the work passes its allowance, which grows with the decoded-size limit" }
+    ObjectSizeLimit { TooLargeToHold "the data is too large to hold; raise its limit or stream it" }
+    StructureLimit {
+        ChainTooLong "the chain has more than 16 filters"
+        RowsTooWide "the predictor rows pass their size limit"
+        StructureLimit "a token, a nesting depth or an object count passes its limit"
+    }
+    ExtractionTimeout { Timeout "the deadline passed" }
+    Cancelled { Cancelled "the work was cancelled" }
+    Unsupported {
+        UnknownFilter "the filter is unknown"
+        Encrypted "the data is encrypted; decrypt it first"
+    }
+    TooManyRequests { TooManyRequests "every worker is busy; try again later" }
+    InvalidUse {
+        MemoryTooSmall "the memory lent is too small; size it from the plan"
+        InvalidArgument "an argument is outside the range that the call allows"
+        OutOfOrder "a call came out of order; feed all the input that is wanted first"
+    }
+    IoError {
+        InputEnded "the source has fewer bytes than the stream's length"
+        InputChanged "the input is not what the index was built from; build the index again"
+    }
+    WorkerFailed { WorkerFailed "the job panicked, or its thread could not start" }
+}
+
+/// A failure: its cause, and where it was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub(crate) cause: Cause,
+    pub(crate) stage: Option<(u8, crate::filter::Kind)>,
+    pub(crate) offset: Option<u64>,
+    pub(crate) repairable: bool,
+}
+
+impl Error {
+    /// Damage that a layer above the filters found, at `offset` in the decoded data.
+    pub const fn at(cause: Cause, offset: u64, repairable: bool) -> Self {
+        Self { cause, stage: None, offset: Some(offset), repairable }
+    }
+
+    /// Why the work failed.
+    pub const fn cause(&self) -> Cause {
+        self.cause
+    }
+
+    /// The stable outcome of the failure.
+    pub const fn outcome(&self) -> Outcome {
+        self.cause.outcome()
+    }
+
+    /// The filter that failed: its position in the chain, from 0, and its full name.
+    pub fn stage(&self) -> Option<(usize, &'static str)> {
+        self.stage.map(|(position, kind)| (position.into(), kind.name()))
+    }
+
+    /// How many bytes of its own input the stage had consumed, the faulty one included.
+    pub const fn offset(&self) -> Option<u64> {
+        self.offset
+    }
+
+    /// Whether [`Mode::Lenient`](crate::Mode::Lenient) gets past this fault.
+    pub const fn is_repairable(&self) -> bool {
+        self.repairable
+    }
+}
+
+impl From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        Self { cause, stage: None, offset: None, repairable: false }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.stage(), self.offset) {
+            (Some((n, name)), Some(at)) => write!(f, "filter {} ({name}), byte {at}: ", n + 1)?,
+            (Some((n, name)), None) => write!(f, "filter {} ({name}): ", n + 1)?,
+            (None, Some(at)) => write!(f, "byte {at}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(self.cause.message())
+    }
+}
+
+impl core::error::Error for Error {}

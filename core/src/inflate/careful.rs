@@ -1,0 +1,48 @@
+//! The symbol loop that is right at any byte of input (RFC 1951, 3.2.3).
+
+use super::bits::Bits;
+use super::entry::{self, END, LITERAL, RARE};
+use super::output::Output;
+use super::table::{Distances, Literals};
+use crate::Cause;
+use crate::stage::Flow;
+
+/// Decodes symbols until `position` reaches `stop`, the input runs out or the block ends (`Done`).
+///
+/// A match takes at most 48 bits, and is read whole or not at all, so no state lies between calls.
+/// Missing bits read as zeros. They can only choose an entry that needs more bits than there are.
+pub(super) fn decode(
+    bits: &mut Bits<'_>,
+    (literals, distances): (Literals<'_>, Distances<'_>),
+    output: &mut impl Output,
+    position: &mut usize,
+    stop: usize,
+) -> Result<Flow, Cause> {
+    while *position < stop {
+        bits.refill();
+        let first = literals.follow(literals.first(bits.buffer), bits.buffer);
+        let after = bits.buffer >> entry::total_bits(first);
+        let is_match = first & (LITERAL | RARE) == 0;
+        let second = if is_match { distances.follow(distances.first(after), after) } else { 0 };
+        let Some(taken) = bits.take(entry::total_bits(first) + entry::total_bits(second)) else {
+            return Ok(Flow::NeedsInput);
+        };
+        if first & LITERAL != 0 {
+            output.literal(*position, entry::base(first) as u8);
+            *position += 1;
+        } else if first & END != 0 {
+            return Ok(Flow::Done);
+        } else if (first | second) & RARE != 0 {
+            return Err(Cause::BadCode);
+        } else {
+            let length = entry::base(first) + entry::extra(first, taken);
+            let distance = entry::base(second) + entry::extra(second, after);
+            if distance > *position {
+                return Err(Cause::BadDistance);
+            }
+            output.repeat(*position, distance, length);
+            *position += length;
+        }
+    }
+    Ok(Flow::Paused)
+}

@@ -1,0 +1,150 @@
+//! The header of a block with dynamic codes (RFC 1951, 3.2.7), and the tables that it yields.
+
+use super::bits::Bits;
+use super::entry::{self, END_OF_BLOCK, FIRST_CODE_LENGTH, FIRST_DISTANCE};
+use super::table::{self, Cell, Coded, DISTANCE_ENTRIES, DISTANCE_WIDTH, Distances};
+use super::table::{LITERAL_ENTRIES, LITERAL_WIDTH, Literals, Table};
+use crate::{Cause, work};
+
+const MAX_LITERAL_CODES: usize = 286;
+const MAX_DISTANCE_CODES: usize = 30;
+pub(super) const MAX_CODES: usize = MAX_LITERAL_CODES + MAX_DISTANCE_CODES;
+pub(super) const TABLE_BYTES: usize = 2 * MAX_CODES + 4 * (LITERAL_ENTRIES + DISTANCE_ENTRIES);
+
+const ORDER: [u8; 19] = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
+
+/// The engine's part of the workspace.
+pub(super) struct Tables<'a> {
+    /// The symbols that have codes. They are all that a resume point needs of the tables.
+    pub(super) symbols: &'a mut [Coded; MAX_CODES],
+    literals: &'a mut [Cell; LITERAL_ENTRIES],
+    /// While a header is being read, this holds the code for code lengths.
+    distances: &'a mut [Cell; DISTANCE_ENTRIES],
+}
+
+impl<'a> Tables<'a> {
+    #[inline(always)]
+    pub(super) fn new(bytes: &'a mut [u8; TABLE_BYTES]) -> Option<Self> {
+        let (symbols, cells) = bytes.split_at_mut(2 * MAX_CODES);
+        let (literals, distances) = cells.as_chunks_mut().0.split_first_chunk_mut()?;
+        let symbols = symbols.as_chunks_mut().0.first_chunk_mut()?;
+        Some(Self { symbols, literals, distances: distances.first_chunk_mut()? })
+    }
+}
+
+/// Each `read` method returns false if it ran out of input, and is then called again.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Header {
+    literal_codes: usize,
+    all_codes: usize,
+    length_codes: usize,
+    /// How many lengths have been read, of the list that is being read.
+    done: usize,
+    /// The lengths of the code for code lengths, three bits a symbol.
+    packed: u64,
+    previous: usize,
+    /// How many symbols have codes.
+    pub(super) used: usize,
+    widths: (u32, u32),
+}
+
+impl Header {
+    /// Takes the 14 bits of HLIT, HDIST and HCLEN.
+    pub(super) fn new(counts: usize) -> Result<Self, Cause> {
+        let (literal_codes, distance_codes) = (257 + counts % 32, 1 + (counts >> 5) % 32);
+        if literal_codes > MAX_LITERAL_CODES || distance_codes > MAX_DISTANCE_CODES {
+            return Err(Cause::BadBlock);
+        }
+        let (all_codes, length_codes) = (literal_codes + distance_codes, 4 + (counts >> 10));
+        Ok(Self { literal_codes, all_codes, length_codes, ..Self::default() })
+    }
+
+    pub(super) fn read_length_code(
+        &mut self,
+        bits: &mut Bits<'_>,
+        tables: &mut Tables<'_>,
+    ) -> Result<bool, Cause> {
+        for &symbol in ORDER.get(self.done..self.length_codes).unwrap_or_default() {
+            let Some(length) = bits.take(3) else { return Ok(false) };
+            (self.packed, self.done) = (self.packed | length << (3 * symbol), self.done + 1);
+        }
+        let mut used = 0;
+        for symbol in 0..ORDER.len() {
+            let length = (self.packed >> (3 * symbol)) as usize % 8;
+            tables.symbols[used % 32] = table::coded(FIRST_CODE_LENGTH + symbol, length);
+            used += usize::from(length > 0);
+        }
+        self.widths.1 = build_distances(&tables.symbols[..used % 32], tables.distances, false)?;
+        self.done = 0;
+        Ok(true)
+    }
+
+    pub(super) fn read_lengths(
+        &mut self,
+        bits: &mut Bits<'_>,
+        tables: &mut Tables<'_>,
+    ) -> Result<bool, Cause> {
+        let code = Distances { cells: tables.distances, width: self.widths.1 };
+        while self.done < self.all_codes {
+            bits.refill();
+            let entry = code.first(bits.buffer);
+            let Some(taken) = bits.take(entry::total_bits(entry)) else { return Ok(false) };
+            let (length, repeat) = match entry::base(entry) {
+                length @ 0..16 => (length, 1),
+                16 if self.done == 0 => return Err(Cause::BadBlock),
+                16 => (self.previous, 3 + entry::extra(entry, taken)),
+                17 => (0, 3 + entry::extra(entry, taken)),
+                _ => (0, 11 + entry::extra(entry, taken)),
+            };
+            if self.done + repeat > self.all_codes {
+                return Err(Cause::BadBlock);
+            }
+            for index in (self.done..self.done + repeat).take_while(|_| length > 0) {
+                let gap = if index < self.literal_codes {
+                    0
+                } else {
+                    FIRST_DISTANCE - self.literal_codes
+                };
+                let place = tables.symbols.get_mut(self.used).ok_or(Cause::BadBlock)?;
+                (*place, self.used) = (table::coded(index + gap, length), self.used + 1);
+            }
+            (self.done, self.previous) = (self.done + repeat, length);
+        }
+        Ok(true)
+    }
+
+    pub(super) fn build(&mut self, tables: &mut Tables<'_>) -> Result<(), Cause> {
+        let symbols = tables.symbols.get(..self.used).unwrap_or_default();
+        let before = |limit: usize| symbols.partition_point(|&coded| table::split(coded).0 < limit);
+        let (literals, distances) =
+            symbols.split_at_checked(before(FIRST_DISTANCE)).unwrap_or_default();
+        // A block with no end code could never end.
+        if literals.get(before(END_OF_BLOCK)).is_none_or(|&end| table::split(end).0 != END_OF_BLOCK)
+        {
+            return Err(Cause::BadBlock);
+        }
+        self.widths.0 = table::build(literals, tables.literals, LITERAL_WIDTH, true)?;
+        self.widths.1 = build_distances(distances, tables.distances, true)?;
+        Ok(())
+    }
+
+    /// What reading the header and building its tables cost.
+    pub(super) fn work(&self) -> u64 {
+        let cells = (1 << self.widths.0) + (1 << self.widths.1);
+        let lengths = self.used as u64 * work::CODE_LENGTH + self.done as u64 * work::SKIP;
+        work::TABLES + lengths + cells * size_of::<Cell>() as u64 / work::CLEARED_PER_UNIT
+    }
+
+    pub(super) fn codes<'a>(&self, tables: &'a Tables<'_>) -> (Literals<'a>, Distances<'a>) {
+        let literals = Table { cells: tables.literals, width: self.widths.0 };
+        (literals, Table { cells: tables.distances, width: self.widths.1 })
+    }
+}
+
+fn build_distances(
+    symbols: &[Coded],
+    cells: &mut [Cell; DISTANCE_ENTRIES],
+    sparse: bool,
+) -> Result<u32, Cause> {
+    table::build(symbols, cells, DISTANCE_WIDTH, sparse)
+}

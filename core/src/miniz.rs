@@ -1,0 +1,71 @@
+//! miniz_oxide behind the engine seam, which `inflate/mod.rs` describes.
+//!
+//! It gets raw DEFLATE and a linear window. In its ring-buffer mode it would accept a distance
+//! before the start of the output, and its own Adler-32 check is off under `cfg(fuzzing)`.
+
+use crate::stage::Flow;
+use crate::window::Window;
+use crate::{Cause, work};
+use miniz_oxide::inflate::TINFLStatus;
+use miniz_oxide::inflate::core::inflate_flags::*;
+use miniz_oxide::inflate::core::{BlockBoundaryState, DecompressorOxide, decompress_with_limit};
+
+pub(crate) const CAN_COUNT: bool = false;
+pub(crate) const TABLE_BYTES: usize = 0;
+pub(crate) const SAVED_BYTES: usize = 2;
+
+const FLAGS: u32 = TINFL_FLAG_HAS_MORE_INPUT
+    | TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF
+    | TINFL_FLAG_STOP_ON_BLOCK_BOUNDARY;
+
+/// It does not say what kind a block was, and builds tables for fixed ones too, so each block is
+/// priced as the dearest.
+const BLOCK_WORK: u64 = work::BLOCK + work::TABLES + 320 * work::CODE_LENGTH;
+
+#[derive(Clone, Default)]
+pub(crate) struct Engine(DecompressorOxide);
+
+impl Engine {
+    pub(crate) fn run(
+        &mut self,
+        input: &mut &[u8],
+        (window, position, stop): (Option<&mut Window>, &mut usize, usize),
+        _: &mut [u8; TABLE_BYTES],
+        work: &mut u64,
+    ) -> Result<Flow, Cause> {
+        let (window, room) = (window.ok_or(Cause::MemoryTooSmall)?, stop - *position);
+        let (status, consumed, produced) =
+            decompress_with_limit(&mut self.0, input, window, *position, room, FLAGS);
+        *input = input.get(consumed..).unwrap_or_default();
+        *position += produced;
+        let (result, blocks) = match status {
+            TINFLStatus::NeedsMoreInput => (Ok(Flow::NeedsInput), 0),
+            TINFLStatus::HasMoreOutput => (Ok(Flow::Paused), 0),
+            TINFLStatus::BlockBoundary => (Ok(Flow::Paused), 1),
+            TINFLStatus::Done => (Ok(Flow::Done), 1),
+            _ => (Err(Cause::BadCode), 1),
+        };
+        *work += blocks * BLOCK_WORK;
+        result
+    }
+
+    pub(crate) fn at_flush(&self) -> bool {
+        self.0.block_boundary_state().is_some_and(|state| state.num_bits == 0)
+    }
+
+    /// Works between blocks only.
+    pub(crate) fn save(&self, _: &[u8; TABLE_BYTES], to: &mut [u8; SAVED_BYTES]) -> Option<()> {
+        self.0.block_boundary_state().map(|state| *to = [state.num_bits, state.bit_buf])
+    }
+
+    pub(crate) fn load(
+        &mut self,
+        _: &mut [u8; TABLE_BYTES],
+        from: &[u8; SAVED_BYTES],
+    ) -> Option<()> {
+        let [num_bits @ 0..8, bit_buf] = *from else { return None };
+        let state = BlockBoundaryState { num_bits, bit_buf, ..Default::default() };
+        self.0 = DecompressorOxide::from_block_boundary_state(&state);
+        Some(())
+    }
+}

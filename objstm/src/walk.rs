@@ -1,0 +1,115 @@
+//! Every member of a container, for parsers that load eagerly.
+
+use crate::collect::{Collector, Selection};
+use crate::pass::{Pass, not_dry};
+use crate::scanner::Entry;
+use crate::slot::{OpenEnds, Slot};
+use crate::{Container, Pull, Summary};
+use core::ops::Range;
+use pdfbound_core::{Budget, Buffer, Cause, Error, Memory};
+
+/// One entry of a container. It is provisional until the [`Walk`] ends well.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Member<'a> {
+    /// The entry's place in the header, from 0.
+    pub index: u64,
+    /// The object number.
+    pub number: u64,
+    /// The object, or why this one entry has none.
+    pub bytes: Result<&'a [u8], Error>,
+}
+
+/// The entries from `from` on, as many as there are slots for.
+struct Run<S, F> {
+    slots: S,
+    open: OpenEnds,
+    from: u64,
+    full: bool,
+    visit: F,
+}
+
+impl<S: Buffer<Slot>, F: FnMut(Member<'_>)> Selection for Run<S, F> {
+    const KEEPS: bool = false;
+
+    fn slots(&mut self) -> &mut [Slot] {
+        self.slots.items()
+    }
+
+    fn offer(&mut self, entry: Entry) {
+        self.open.close(self.slots.items(), entry);
+        if u64::from(entry.index) >= self.from && !self.full {
+            let mut slot = Slot::new(entry.number, None);
+            let mut open = self.open;
+            open.assign(&mut slot, self.slots.items().len(), entry);
+            self.full = !self.slots.append(&[slot]);
+            self.open = if self.full { self.open } else { open };
+        }
+    }
+
+    fn deliver(&mut self, slot: &Slot, bytes: &[u8]) {
+        let bytes = slot.fault.map_or(Ok(bytes), |cause| Err(cause.into()));
+        (self.visit)(Member { index: slot.index.into(), number: slot.number, bytes });
+    }
+}
+
+/// Calls `visit` with each member of a container, holding one object at a time in `store`.
+///
+/// Each pass handles as many entries as `slots` can hold, and every pass is charged. Members come
+/// in the order of the header if their offsets ascend, and otherwise by offset within each pass.
+/// To stop early, trip the budget.
+pub struct Walk<S, M, B, F> {
+    pass: Pass<M>,
+    run: Run<S, F>,
+    collector: Collector<B>,
+}
+
+impl<S: Buffer<Slot>, M: Memory, B: Buffer<u8>, F: FnMut(Member<'_>)> Walk<S, M, B, F> {
+    /// Sets the walk up, and empties `slots` and `store`.
+    pub fn new(
+        container: &Container,
+        mut slots: S,
+        memory: M,
+        store: B,
+        visit: F,
+    ) -> Result<Self, Error> {
+        slots.truncate(0);
+        let run = Run { slots, open: OpenEnds::NONE, from: 0, full: false, visit };
+        let collector = Collector::new(store, container);
+        Ok(Self { pass: Pass::new(container, memory)?, run, collector })
+    }
+
+    fn advance(&mut self, budget: &Budget<'_>, input: &[u8]) -> Result<bool, Error> {
+        let ended = self.collector.run(&mut self.pass, &mut self.run, budget, input)?;
+        let run = &mut self.run;
+        if !ended || !run.full {
+            return Ok(ended);
+        } else if run.slots().is_empty() {
+            return Err(Cause::MemoryTooSmall.into());
+        }
+        self.pass.tally(size_of_val(run.slots()) + self.collector.peak);
+        (run.from, run.full, run.open) =
+            (run.from + run.slots().len() as u64, false, OpenEnds::NONE);
+        run.slots.truncate(0);
+        self.pass.rewind().map(|()| false)
+    }
+}
+
+impl<S: Buffer<Slot>, M: Memory, B: Buffer<u8>, F: FnMut(Member<'_>)> Pull for Walk<S, M, B, F> {
+    fn wants(&self) -> Option<Range<u64>> {
+        self.pass.wants()
+    }
+
+    fn feed(&mut self, budget: &Budget<'_>, input: &[u8]) -> Result<(), Error> {
+        let Some(wanted) = self.wants() else { return self.pass.ended() };
+        let result = not_dry(wanted, input).and_then(|()| self.advance(budget, input));
+        if result.is_err() {
+            self.collector.store.truncate(0);
+        }
+        self.pass.settle(result, size_of_val(self.run.slots()) + self.collector.peak)
+    }
+
+    fn summary(&self) -> &Summary {
+        &self.pass.summary
+    }
+}

@@ -1,0 +1,89 @@
+//! Heap memory for the core to work in.
+
+use crate::{Buffer, Memory, Stage};
+use std::fmt;
+
+/// A decoder's [`Memory`], which grows to what each plan needs. Reuse one to save the allocation.
+///
+/// If the allocator refuses, the decoder fails with [`Cause::MemoryTooSmall`](crate::Cause).
+#[derive(Default)]
+pub struct Workspace {
+    stages: Vec<Stage>,
+    bytes: Vec<u8>,
+}
+
+impl Workspace {
+    /// An empty workspace. It allocates when a decoder is set up in it.
+    pub const fn new() -> Self {
+        Self { stages: Vec::new(), bytes: Vec::new() }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.bytes.len()
+    }
+}
+
+#[cold]
+fn grow<T: Clone>(items: &mut Vec<T>, len: usize, value: T) {
+    if items.try_reserve_exact(len.saturating_sub(items.len())).is_ok() && items.len() < len {
+        items.resize(len, value);
+    }
+}
+
+impl Memory for Workspace {
+    #[inline]
+    fn lend(&mut self, stages: usize, bytes: usize) -> (&mut [Stage], &mut [u8]) {
+        if self.stages.len() < stages || self.bytes.len() < bytes {
+            grow(&mut self.stages, stages, Stage::EMPTY);
+            grow(&mut self.bytes, bytes, 0);
+        }
+        (&mut self.stages, &mut self.bytes)
+    }
+}
+
+impl fmt::Debug for Workspace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Workspace({} stages, {} bytes)", self.stages.len(), self.bytes.len())
+    }
+}
+
+/// A [`Buffer`] on the heap. It grows as items arrive, and never allocates past its limit.
+#[derive(Clone, Debug)]
+pub struct Growing<T> {
+    items: Vec<T>,
+    limit: usize,
+}
+
+impl<T> Growing<T> {
+    /// An empty buffer for at most `limit` items.
+    pub fn new(limit: u64) -> Self {
+        Self { items: Vec::new(), limit: usize::try_from(limit).unwrap_or(usize::MAX) }
+    }
+
+    /// The items.
+    pub fn into_vec(self) -> Vec<T> {
+        self.items
+    }
+}
+
+impl<T: Clone> Buffer<T> for Growing<T> {
+    #[inline]
+    fn append(&mut self, items: &[T]) -> bool {
+        let (len, room) = (self.items.len(), self.limit - self.items.len());
+        let fits = items.len() <= room
+            && (items.len() <= self.items.capacity() - len
+                || self.items.try_reserve_exact(len.clamp(items.len(), room)).is_ok());
+        if fits {
+            self.items.extend_from_slice(items);
+        }
+        fits
+    }
+
+    fn truncate(&mut self, len: usize) {
+        self.items.truncate(len);
+    }
+
+    fn items(&mut self) -> &mut [T] {
+        &mut self.items
+    }
+}

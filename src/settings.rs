@@ -1,0 +1,190 @@
+//! The limits of an extraction, checked once, when they are built.
+
+use crate::{Budget, Container, Mode};
+use std::fmt;
+use std::time::Duration;
+
+const MIN_DECODED: u64 = 64 * 1024;
+const MAX_WORKERS: usize = 64;
+
+/// Limits that are known to be in range. Sizes are in bytes.
+///
+/// ```
+/// let settings = pdfbound::Settings::builder().max_decoded(16 << 20).workers(4).build()?;
+/// assert_eq!(settings.max_object(), 16 << 20);
+/// # Ok::<(), pdfbound::SettingsError>(())
+/// ```
+///
+/// With the `serde` feature, the keys are the names of the builder's methods, but for
+/// `timeout_seconds`. Missing keys get their defaults, and unknown ones are errors.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "SettingsBuilder"))]
+pub struct Settings(SettingsBuilder);
+
+/// [`Settings`] that have yet to be checked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+#[must_use]
+pub struct SettingsBuilder {
+    max_decoded: u64,
+    max_stream: u64,
+    max_object: u64,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    max_lookup: Option<u64>,
+    index_memory: u64,
+    timeout_seconds: f64,
+    workers: usize,
+    lenient: bool,
+}
+
+impl Default for SettingsBuilder {
+    fn default() -> Self {
+        Self {
+            max_decoded: Budget::DEFAULT_LIMIT,
+            max_stream: Settings::DEFAULT_MAX_STREAM,
+            max_object: Container::DEFAULT_MAX_OBJECT,
+            max_lookup: None,
+            index_memory: 8 << 20,
+            timeout_seconds: 30.0,
+            workers: 2,
+            lenient: false,
+        }
+    }
+}
+
+impl SettingsBuilder {
+    /// Decoded bytes per document: 64 KiB and up, 128 MiB by default.
+    pub fn max_decoded(self, max_decoded: u64) -> Self {
+        Self { max_decoded, ..self }
+    }
+
+    /// One stream held in memory: 1 and up, 32 MiB by default.
+    pub fn max_stream(self, max_stream: u64) -> Self {
+        Self { max_stream, ..self }
+    }
+
+    /// One object: 1 and up, 16 MiB by default.
+    pub fn max_object(self, max_object: u64) -> Self {
+        Self { max_object, ..self }
+    }
+
+    /// Decoded bytes per lookup, all passes and retries: 64 KiB and up. By default it is the larger
+    /// of 128 MiB and twice `max_stream`.
+    pub fn max_lookup(self, max_lookup: u64) -> Self {
+        Self { max_lookup: Some(max_lookup), ..self }
+    }
+
+    /// Memory for the indexes of all of a document's object streams: 8 MiB by default, 0 for none.
+    pub fn index_memory(self, index_memory: u64) -> Self {
+        Self { index_memory, ..self }
+    }
+
+    /// Wall clock for one job: above 0, 30 s by default.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout_seconds: timeout.as_secs_f64(), ..self }
+    }
+
+    /// Jobs at once: 1 to 64, 2 by default.
+    pub fn workers(self, workers: usize) -> Self {
+        Self { workers, ..self }
+    }
+
+    /// Whether damaged stream data is repaired. By default it is refused.
+    pub fn lenient(self, lenient: bool) -> Self {
+        Self { lenient, ..self }
+    }
+
+    /// Checks every setting against its range.
+    pub fn build(self) -> Result<Settings, SettingsError> {
+        let checks = [
+            ("max_decoded", "64 KiB or more", self.max_decoded >= MIN_DECODED),
+            ("max_stream", "1 byte or more", self.max_stream >= 1),
+            ("max_object", "1 byte or more", self.max_object >= 1),
+            ("max_lookup", "64 KiB or more", self.max_lookup.is_none_or(|max| max >= MIN_DECODED)),
+            ("timeout", "above 0 seconds", self.timeout_seconds > 0.0),
+            ("workers", "from 1 to 64", (1..=MAX_WORKERS).contains(&self.workers)),
+        ];
+        match checks.into_iter().find(|&(_, _, holds)| !holds) {
+            Some((setting, range, _)) => Err(SettingsError { setting, range }),
+            None => Ok(Settings(self)),
+        }
+    }
+}
+
+impl TryFrom<SettingsBuilder> for Settings {
+    type Error = SettingsError;
+
+    fn try_from(builder: SettingsBuilder) -> Result<Self, SettingsError> {
+        builder.build()
+    }
+}
+
+impl Settings {
+    pub(crate) const DEFAULT_MAX_STREAM: u64 = 32 << 20;
+
+    /// The defaults, to be changed.
+    pub fn builder() -> SettingsBuilder {
+        SettingsBuilder::default()
+    }
+
+    /// Decoded bytes per document.
+    pub fn max_decoded(&self) -> u64 {
+        self.0.max_decoded
+    }
+
+    /// One stream held in memory.
+    pub fn max_stream(&self) -> u64 {
+        self.0.max_stream
+    }
+
+    /// One object.
+    pub fn max_object(&self) -> u64 {
+        self.0.max_object
+    }
+
+    /// Decoded bytes per lookup.
+    pub fn max_lookup(&self) -> u64 {
+        let derived = Budget::DEFAULT_LIMIT.max(self.0.max_stream.saturating_mul(2));
+        self.0.max_lookup.unwrap_or(derived)
+    }
+
+    /// Memory for the indexes of a document's object streams.
+    pub fn index_memory(&self) -> u64 {
+        self.0.index_memory
+    }
+
+    /// Wall clock for one job.
+    pub fn timeout(&self) -> Duration {
+        Duration::try_from_secs_f64(self.0.timeout_seconds).unwrap_or(Duration::MAX)
+    }
+
+    /// Jobs at once.
+    pub fn workers(&self) -> usize {
+        self.0.workers
+    }
+
+    /// What to do about damaged stream data.
+    pub fn mode(&self) -> Mode {
+        if self.0.lenient { Mode::Lenient } else { Mode::Strict }
+    }
+}
+
+/// A setting that is out of range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SettingsError {
+    /// The name of the builder's method.
+    pub setting: &'static str,
+    /// The range, in words.
+    pub range: &'static str,
+}
+
+impl fmt::Display for SettingsError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} must be {}", self.setting, self.range)
+    }
+}
+
+impl std::error::Error for SettingsError {}

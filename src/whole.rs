@@ -1,0 +1,91 @@
+//! One call for a whole stream, or a whole object, from data that is in memory.
+
+use crate::{Budget, Container, Decoder, Error, Growing, Lookup, Plan, Pull, Report};
+use crate::{Cause, Settings, Slot, Summary, Workspace};
+use std::cell::Cell;
+
+/// A decoded stream.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Decoded {
+    /// The output. It is still in an image codec's encoding if the plan [stops at](Plan::stops_at) one.
+    pub bytes: Vec<u8>,
+    /// The sizes, the checksum's verdict and the repairs.
+    pub report: Report,
+}
+
+/// An object from an object stream.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Object {
+    /// The object's text.
+    pub bytes: Vec<u8>,
+    /// The cost, and the repairs.
+    pub summary: Summary,
+}
+
+/// Decodes a stream of up to 32 MiB. Memory is that of the output and the plan's workspace.
+pub fn decode(plan: &Plan, raw: &[u8], budget: &Budget<'_>) -> Result<Decoded, Error> {
+    decode_up_to(plan, raw, budget, Settings::DEFAULT_MAX_STREAM)
+}
+
+/// As [`decode`], but fails with `object-size-limit` past `max_stream` bytes of output.
+pub fn decode_up_to(
+    plan: &Plan,
+    raw: &[u8],
+    budget: &Budget<'_>,
+    max_stream: u64,
+) -> Result<Decoded, Error> {
+    if plan.is_count_only() {
+        return Err(Cause::InvalidArgument.into());
+    }
+    with_workspace(|workspace| {
+        let (mut decoder, mut output) = (Decoder::new(plan, workspace)?, Growing::new(max_stream));
+        decoder.copy(budget, raw, true, &mut output)?;
+        Ok(Decoded { bytes: output.into_vec(), report: decoder.report().clone() })
+    })
+}
+
+/// Takes object `number` out of a container in `source`, in one pass. `index` is the one that the
+/// cross-reference stream gives. Memory is that of the object and the plan's workspace.
+///
+/// ```
+/// use pdfbound::{Budget, Container, Mode, Plan};
+///
+/// let raw = b"7 0 8 5 (one)(two)";
+/// let container = Container::new(Plan::new([], Mode::Strict)?, 0..18, 2, 8)?;
+/// let object = pdfbound::lookup(&container, raw, 7, Some(0), &Budget::default())?;
+/// assert_eq!(object.bytes, b"(one)");
+/// # Ok::<(), pdfbound::Error>(())
+/// ```
+pub fn lookup(
+    container: &Container,
+    source: &[u8],
+    number: u64,
+    index: Option<u64>,
+    budget: &Budget<'_>,
+) -> Result<Object, Error> {
+    with_workspace(|workspace| {
+        let mut store = Growing::new(u64::MAX);
+        let mut lookup = Lookup::new(container, [Slot::new(number, index)], workspace, &mut store)?;
+        lookup.run(budget, source)?;
+        lookup.object(0)?;
+        let summary = lookup.summary().clone();
+        Ok(Object { bytes: store.into_vec(), summary })
+    })
+}
+
+/// Lends the thread's spare workspace, since allocating one takes longer than decoding a typical
+/// stream. An unusually large one is not kept.
+pub(crate) fn with_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
+    const MAX_KEPT: usize = 512 * 1024;
+    thread_local!(static SPARE: Cell<Workspace> = const { Cell::new(Workspace::new()) });
+
+    let mut workspace = SPARE.try_with(Cell::take).unwrap_or_default();
+    let result = work(&mut workspace);
+    if workspace.len() <= MAX_KEPT {
+        // This fails only while the thread is ending.
+        let _ = SPARE.try_with(|spare| spare.set(workspace));
+    }
+    result
+}
