@@ -1,7 +1,7 @@
 //! `ASCII85Decode` (ISO 32000-1, 7.4.3): five digits in base 85 stand for four bytes.
 
-use crate::stage::{Call, Flow, copy, is_white_space};
-use crate::{Cause, work};
+use crate::Cause;
+use crate::stage::{Call, Flow, copy, is_white_space, skip_white_space};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Ascii85 {
@@ -30,7 +30,7 @@ impl Ascii85 {
                 return if call.last { self.finish(call, place) } else { Ok(Flow::NeedsInput) };
             };
             match byte {
-                _ if is_white_space(byte) => call.work += work::SKIP,
+                _ if is_white_space(byte) => call.input = skip_white_space(call.input),
                 b'>' if self.ending => return self.finish(call, place),
                 _ if self.ending => return Err(Cause::BadDigit),
                 b'~' if !self.begun && (self.digits, self.value) == (1, u64::from(b'<' - b'!')) => {

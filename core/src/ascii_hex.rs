@@ -1,7 +1,7 @@
 //! `ASCIIHexDecode` (ISO 32000-1, 7.4.2).
 
-use crate::stage::{Call, Flow, is_white_space};
-use crate::{Cause, work};
+use crate::Cause;
+use crate::stage::{Call, Flow, is_white_space, skip_white_space};
 
 /// The value of each digit, and 16 for any other byte.
 static DIGITS: [u8; 256] = {
@@ -34,7 +34,7 @@ impl AsciiHex {
                         break digit(a) << 4 | digit(b);
                     }
                     (_, &[byte, ref rest @ ..]) if is_white_space(byte) => {
-                        (input, call.work) = (rest, call.work + work::SKIP / 2);
+                        input = skip_white_space(rest);
                         continue;
                     }
                     (high, &[byte, ref rest @ ..]) if digit(byte) < 16 => {

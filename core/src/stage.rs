@@ -81,6 +81,11 @@ pub(crate) const fn is_white_space(byte: u8) -> bool {
     matches!(byte, 0 | b'\t' | b'\n' | 0x0c | b'\r' | b' ')
 }
 
+pub(crate) fn skip_white_space(bytes: &[u8]) -> &[u8] {
+    let count = bytes.iter().take_while(|&&byte| is_white_space(byte)).count();
+    bytes.get(count..).unwrap_or_default()
+}
+
 #[derive(Clone)]
 #[allow(clippy::large_enum_variant, reason = "there is no allocator to box the miniz state in")]
 pub(crate) enum Machine {

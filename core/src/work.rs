@@ -15,7 +15,7 @@ pub(crate) const TABLES: u64 = 512;
 pub(crate) const CODE_LENGTH: u64 = 20;
 /// An LZW clear code.
 pub(crate) const LZW_CLEAR: u64 = 16;
-/// A byte that is stepped over alone: white space, or a gzip header field.
+/// Stepping over a byte of a gzip header, or a code length of zero.
 pub(crate) const SKIP: u64 = 4;
 /// Bytes of workspace that one unit clears.
 pub(crate) const CLEARED_PER_UNIT: u64 = 8;

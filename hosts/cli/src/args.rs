@@ -1,0 +1,166 @@
+//! The command line's grammar.
+
+use crate::failure::Failure;
+use crate::units;
+use clap::{Parser, Subcommand};
+use pdfbound::{Outcome, Settings};
+use std::path::PathBuf;
+use std::time::Duration;
+
+const EXAMPLES: &str = "\
+Examples:
+  pdfbound check upload.pdf
+  pdfbound check --json --max-decoded 1GiB --timeout 5 *.pdf
+  pdfbound stream report.pdf 12 > content.txt
+  pdfbound object report.pdf 7 8 9
+  pdfbound members report.pdf 4
+  pdfbound decode --filter FlateDecode,Predictor=12,Columns=5 rows.bin
+
+Exit status (with several files or objects, the highest):
+  0  ok, or repaired      3  a size, work or structure limit
+  1  damaged, not found   4  the timeout
+  2  usage or I/O error   5  unsupported: encrypted, or an unknown filter";
+
+/// Decodes PDF streams, and takes objects out of object streams, in bounded time and memory.
+#[derive(Parser)]
+#[command(name = "pdfbound", version, after_help = EXAMPLES)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Options {
+    /// Recover damaged stream data, and report each repair
+    #[arg(long, global = true)]
+    lenient: bool,
+    /// Decoded bytes per file and per lookup, such as 64KiB or 1GiB [default: 128MiB]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = units::size, allow_negative_numbers = true)]
+    max_decoded: Option<u64>,
+    /// The size of one object [default: 16MiB]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = units::size, allow_negative_numbers = true)]
+    max_object: Option<u64>,
+    /// Wall clock per file; may be fractional [default: 30]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = units::seconds, allow_negative_numbers = true)]
+    timeout: Option<Duration>,
+    /// Print one JSON object a line
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Decode every stream, keep nothing, and report
+    #[command(
+        after_help = "Examples:\n  pdfbound check upload.pdf\n  pdfbound check --json --sha256 --jobs 4 *.pdf"
+    )]
+    Check(Check),
+    /// Write one stream's decoded data to stdout; only the exit status vouches for it
+    #[command(after_help = "Example:\n  pdfbound stream report.pdf 12 > content.txt")]
+    Stream(Stream),
+    /// Write objects from object streams to stdout, in the order asked
+    #[command(
+        after_help = "Examples:\n  pdfbound object report.pdf 7 8 9\n  pdfbound object report.pdf 7 --in 4 --index 0"
+    )]
+    Object(Object),
+    /// List every entry of an object stream
+    #[command(after_help = "Example:\n  pdfbound members --json report.pdf 4")]
+    Members(Members),
+    /// Decode raw filter data to stdout; only the exit status vouches for it
+    #[command(
+        after_help = "Example:\n  pdfbound decode --filter ASCII85Decode --filter FlateDecode,Predictor=12,Columns=5 < raw.bin"
+    )]
+    Decode(Decode),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(pdfbound completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(clap::Args)]
+pub struct Check {
+    /// PDF files; - is stdin
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Count without producing bytes where the chain allows; checksums are then not computed
+    #[arg(long, conflicts_with = "sha256")]
+    pub size_only: bool,
+    /// Report the SHA-256 of each stream's output
+    #[arg(long)]
+    pub sha256: bool,
+    /// Files at once, from 1 to 64 [default: 2]
+    #[arg(long, value_name = "N", value_parser = units::count, allow_negative_numbers = true)]
+    jobs: Option<u64>,
+}
+
+#[derive(clap::Args)]
+pub struct Stream {
+    /// A PDF file; - is stdin
+    pub file: PathBuf,
+    /// The stream's object number
+    #[arg(value_parser = units::object_number)]
+    pub number: u32,
+}
+
+#[derive(clap::Args)]
+pub struct Object {
+    /// A PDF file; - is stdin
+    pub file: PathBuf,
+    /// Object numbers
+    #[arg(required = true, value_name = "NUMBER", value_parser = units::object_number)]
+    pub numbers: Vec<u32>,
+    /// Look in this object stream, whatever the cross-reference data says
+    #[arg(long = "in", value_name = "CONTAINER", value_parser = units::object_number)]
+    pub container: Option<u32>,
+    /// The entry of that object stream to try first
+    #[arg(long, value_name = "I", requires = "container", value_parser = units::count)]
+    pub index: Option<u64>,
+    /// Memory for the indexes that --one-by-one builds; 0 for none [default: 8MiB]
+    #[arg(long, value_name = "SIZE", value_parser = units::size, allow_negative_numbers = true)]
+    index_memory: Option<u64>,
+    /// Look the numbers up one after another, as a parser would, in place of one batch
+    #[arg(long)]
+    pub one_by_one: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Members {
+    /// A PDF file; - is stdin
+    pub file: PathBuf,
+    /// The object stream's number
+    #[arg(value_parser = units::object_number)]
+    pub container: u32,
+}
+
+#[derive(clap::Args)]
+pub struct Decode {
+    /// A filter and its parameters; repeat it for a chain, in the order of /Filter
+    #[arg(long, required = true, value_name = "NAME[,Key=Value...]")]
+    pub filter: Vec<String>,
+    /// The raw data [default: stdin]
+    pub file: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn settings(&self) -> Result<Settings, Failure> {
+        let options = &self.options;
+        let mut builder = Settings::builder().lenient(options.lenient);
+        builder =
+            options.max_decoded.map_or(builder, |size| builder.max_decoded(size).max_lookup(size));
+        builder = options.max_object.map_or(builder, |size| builder.max_object(size));
+        builder = options.timeout.map_or(builder, |timeout| builder.timeout(timeout));
+        builder = match self.command {
+            Command::Check(Check { jobs: Some(jobs), .. }) => {
+                builder.workers(jobs.try_into().unwrap_or(usize::MAX))
+            }
+            Command::Object(Object { index_memory: Some(size), .. }) => builder.index_memory(size),
+            _ => builder,
+        };
+        builder.build().map_err(|error| {
+            let flag = error.setting.replace("workers", "jobs").replace('_', "-");
+            Failure::new(Outcome::InvalidUse, format!("--{flag} must be {}", error.range))
+        })
+    }
+}

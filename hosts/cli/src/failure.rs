@@ -1,0 +1,94 @@
+//! Failures in words, with the flag that would help, and their exit status.
+
+use pdfbound::{Cause, Outcome};
+use std::process::ExitCode;
+use std::{fmt, io};
+
+/// An exit status. The highest of several wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Status(u8);
+
+impl From<Outcome> for Status {
+    fn from(outcome: Outcome) -> Self {
+        Self(match outcome {
+            Outcome::Ok | Outcome::Repaired => 0,
+            Outcome::Damaged | Outcome::NotFound => 1,
+            Outcome::ExtractionTimeout => 4,
+            Outcome::Unsupported => 5,
+            limit if limit.is_limit() => 3,
+            _ => 2,
+        })
+    }
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        status.0.into()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub outcome: Outcome,
+    /// Empty when there is nobody to tell: the reader of our output has gone.
+    message: String,
+}
+
+impl Failure {
+    pub fn new(outcome: Outcome, message: impl Into<String>) -> Self {
+        Self { outcome, message: message.into() }
+    }
+
+    /// Says which file or object the failure is in.
+    pub fn within(self, place: impl fmt::Display) -> Self {
+        if self.message.is_empty() {
+            self
+        } else {
+            Self::new(self.outcome, format!("{place}: {}", self.message))
+        }
+    }
+
+    pub fn report(&self) -> Status {
+        if !self.message.is_empty() {
+            crate::text::say(format_args!("{self} [{}]", self.outcome.code()));
+        }
+        self.outcome.into()
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl From<pdfbound::Error> for Failure {
+    fn from(error: pdfbound::Error) -> Self {
+        let advice = match error.cause() {
+            Cause::DecodedSizeLimit | Cause::WorkLimit => " (--max-decoded)",
+            Cause::TooLargeToHold => " (--max-object)",
+            Cause::Timeout => "; allow more time with --timeout",
+            _ if error.is_repairable() => "; --lenient recovers what it can",
+            _ => "",
+        };
+        Self::new(error.outcome(), format!("{error}{advice}"))
+    }
+}
+
+impl From<pdfbound_reader::Error> for Failure {
+    fn from(error: pdfbound_reader::Error) -> Self {
+        match error {
+            pdfbound_reader::Error::Data(error) => error.into(),
+            pdfbound_reader::Error::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                Self::new(Outcome::IoError, "")
+            }
+            _ => Self::new(error.outcome(), error.to_string()),
+        }
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        pdfbound_reader::Error::from(error).into()
+    }
+}

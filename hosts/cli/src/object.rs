@@ -1,0 +1,100 @@
+//! `pdfbound object`: objects out of object streams, in the order asked.
+
+use crate::args::Object as Args;
+use crate::failure::{Failure, Status};
+use crate::{file, text};
+use pdfbound::{Guard, Outcome};
+use pdfbound_reader::{Document, Object};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+use std::collections::HashSet;
+use std::io::{self, BufWriter, StdoutLock, Write};
+
+struct Printer {
+    out: BufWriter<StdoutLock<'static>>,
+    json: bool,
+    file: String,
+    /// Each repair and limit is told once, however many objects it touches.
+    said: HashSet<String>,
+    status: Status,
+    printed: usize,
+}
+
+pub fn run(guard: Guard<'_>, args: &Args, json: bool) -> Result<Status, Failure> {
+    let (out, file) = (BufWriter::new(io::stdout().lock()), text::path(&args.file));
+    let mut printer =
+        Printer { out, json, file, said: HashSet::new(), status: Status::default(), printed: 0 };
+    let peak = file::with_document(&args.file, guard, |document| {
+        look_up(document, args, &mut printer)?;
+        Ok(document.peak_buffer_bytes())
+    });
+    if let Err(failure) = &peak {
+        printer.status = printer.status.max(failure.report());
+        for &number in args.numbers.iter().skip(printer.printed) {
+            printer.failed(number, failure)?;
+        }
+    }
+    if json {
+        let stats = json!({"decoded_bytes": guard.budget().decoded_bytes(), "peak_buffer_bytes": peak.unwrap_or(0)});
+        text::json_line(&mut printer.out, &json!({"stats": stats}))?;
+    }
+    printer.out.flush()?;
+    Ok(printer.status)
+}
+
+fn look_up(document: &mut Document<'_>, args: &Args, printer: &mut Printer) -> io::Result<()> {
+    let mut batch = match args.container {
+        _ if args.one_by_one => Vec::new(),
+        Some(container) => document.objects_in(container, args.index, &args.numbers),
+        None => document.objects(&args.numbers),
+    }
+    .into_iter();
+    for &number in &args.numbers {
+        let result = batch.next().unwrap_or_else(|| match args.container {
+            Some(container) => document.object_in(container, args.index, number),
+            None => document.object(number),
+        });
+        printer.print(number, result.map_err(Failure::from), document.repair().is_some())?;
+    }
+    Ok(())
+}
+
+impl Printer {
+    fn print(
+        &mut self,
+        number: u32,
+        result: Result<Object, Failure>,
+        rebuilt: bool,
+    ) -> io::Result<()> {
+        self.printed += 1;
+        let object = match result {
+            Ok(object) => object,
+            Err(failure) => {
+                let shared =
+                    failure.outcome.is_limit() && failure.outcome != Outcome::ObjectSizeLimit;
+                if !shared || self.said.insert(failure.outcome.code().to_owned()) {
+                    failure.clone().within(format_args!("{}: object {number}", self.file)).report();
+                }
+                self.status = self.status.max(failure.outcome.into());
+                return self.failed(number, &failure);
+            }
+        };
+        let repairs: Vec<_> = object.repairs.iter().map(ToString::to_string).collect();
+        for repair in repairs.iter().filter(|&repair| self.said.insert(repair.clone())) {
+            text::say(format_args!("{}: object {number}: repaired: {repair}", self.file));
+        }
+        if !self.json {
+            return self.out.write_all(&object.bytes);
+        }
+        let outcome = if rebuilt || !repairs.is_empty() { Outcome::Repaired } else { Outcome::Ok };
+        let (bytes, sha256) = (object.bytes.len(), text::hex(&Sha256::digest(&object.bytes)));
+        let line = json!({"object": number, "outcome": outcome.code(), "bytes": bytes, "sha256": sha256, "repairs": repairs});
+        text::json_line(&mut self.out, &line)
+    }
+
+    fn failed(&mut self, number: u32, failure: &Failure) -> io::Result<()> {
+        let (outcome, error) = (failure.outcome.code(), failure.to_string());
+        let line = json!({"object": number, "outcome": outcome, "bytes": null, "sha256": null, "error": error});
+        if self.json { text::json_line(&mut self.out, &line) } else { Ok(()) }
+    }
+}
