@@ -99,6 +99,7 @@ impl<'a> Input<'a> {
         Ok(&self.buffer[place(at)..place(self.window.end)])
     }
 
+    #[cold]
     fn load(&mut self, at: u64, expected: u64) -> Result<()> {
         // Reads grow for as long as they are consecutive.
         let grown = if at == self.window.end { 2 * (at - self.window.start) } else { 0 };

@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::input::Input;
 
 const MAX_TOKEN: u64 = 64 * 1024;
-const TOKEN_WORK: u64 = 48;
+const TOKEN_WORK: u64 = 32;
 const BYTE_WORK: u64 = 2;
 
 /// The first bytes of a name or keyword: more than any that the reader knows.
@@ -15,7 +15,7 @@ pub(crate) struct Word {
 }
 
 impl Word {
-    const KEPT: usize = 63;
+    const KEPT: usize = 31;
 
     pub(crate) fn get(&self) -> &[u8] {
         &self.bytes[..self.len.into()]
@@ -77,8 +77,14 @@ pub(crate) fn is_space(byte: u8) -> bool {
 }
 
 fn is_regular(byte: u8) -> bool {
-    !is_space(byte)
-        && !matches!(byte, b'(' | b')' | b'<' | b'>' | b'[' | b']' | b'{' | b'}' | b'/' | b'%')
+    static REGULAR: [bool; 256] = {
+        let (mut regular, mut others) = ([true; 256], b"\0\t\n\x0c\r ()<>[]{}/%".as_slice());
+        while let [byte, rest @ ..] = others {
+            (regular[*byte as usize], others) = (false, rest);
+        }
+        regular
+    };
+    REGULAR[usize::from(byte)]
 }
 
 pub(crate) struct Lexer<'i, 'a> {
@@ -110,7 +116,15 @@ impl Lexer<'_, '_> {
     }
 
     /// Steps over white space and comments.
+    #[inline]
     pub(crate) fn skip_blank(&mut self) -> Result<Option<u8>> {
+        // Most tokens come at once, or after one space.
+        if let [b' ', next, ..] | [next, ..] = *self.input.bytes(self.at, 1, 0)?
+            && next > b'%'
+        {
+            self.at += u64::from(self.input.bytes(self.at, 1, 0)?[0] == b' ');
+            return Ok(Some(next));
+        }
         let mut comment = false;
         self.skip(|byte| {
             comment = byte == b'%' || (comment && byte != b'\r' && byte != b'\n');
@@ -118,6 +132,7 @@ impl Lexer<'_, '_> {
         })
     }
 
+    #[inline]
     pub(crate) fn next(&mut self) -> Result<Token> {
         self.input.work(TOKEN_WORK)?;
         let Some(first) = self.skip_blank()? else { return Ok(Token::End) };
@@ -158,16 +173,21 @@ impl Lexer<'_, '_> {
 
     #[inline]
     fn word(&mut self, more: impl Fn(u8) -> bool) -> Result<Word> {
-        let (mut bytes, mut len) = ([0; Word::KEPT], 0);
-        self.skip(|byte| {
-            let taken = more(byte) && len <= MAX_TOKEN;
-            bytes[(len as usize).min(Word::KEPT - 1)] = byte;
-            len += u64::from(taken);
-            taken
-        })?;
-        if len > MAX_TOKEN {
+        let (start, mut bytes) = (self.at, [0; Word::KEPT]);
+        let window = self.input.bytes(start, Word::KEPT as u64, 0)?;
+        match window.first_chunk() {
+            Some(first) => bytes = *first,
+            None => bytes[..window.len()].copy_from_slice(window),
+        }
+        let len = window.iter().take(Word::KEPT).take_while(|&&byte| more(byte)).count();
+        self.at += len as u64;
+        self.input.work(len as u64 * BYTE_WORK)?;
+        if len == Word::KEPT {
+            self.skip(more)?;
+        }
+        if self.at - start > MAX_TOKEN {
             return Err(Error::Limit("a name, number or keyword is longer than 64 KiB"));
         }
-        Ok(Word { bytes, len: len.min(Word::KEPT as u64 - 1) as u8 })
+        Ok(Word { bytes, len: len as u8 })
     }
 }

@@ -184,11 +184,7 @@ impl Document<'_> {
         };
         let (end, repair) = match self.declared_end(start, &length)? {
             Some(end) => (end, None),
-            None => {
-                let first = filters.as_ref().ok().and_then(|filters| filters.first());
-                let is_flate = first.is_some_and(|filter| filter.name() == Filter::FLATE.name());
-                (self.search_end(start, is_flate)?, Some(Repair::Length))
-            }
+            None => (self.search_end(start)?, Some(Repair::Length)),
         };
         let is_cross_reference = dictionary.get("Type").is_name("XRef");
         Ok(Stream { number, data: start..end, filters, repair, is_cross_reference })
@@ -205,19 +201,14 @@ impl Document<'_> {
     }
 
     /// The data runs to the next `endstream`, or to an `endobj` before it, or to the end of the file.
-    fn search_end(&mut self, start: u64, is_flate: bool) -> Result<u64> {
+    /// A line end before the keyword stays in the data, since it may be the last byte of a checksum.
+    fn search_end(&mut self, start: u64) -> Result<u64> {
         static END: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("end"));
         let (mut from, len) = (start, self.input.len);
         while let Some(at) = self.input.find(from..len, &END)? {
             let mut lexer = self.lexer(at);
             if lexer.eat(b"endstream")? || lexer.eat(b"endobj")? {
-                // Flate data marks its own end, and its checksum may look like a line end.
-                let before = self.input.copy(start.max(at.saturating_sub(2))..at, 2)?;
-                return Ok(match before[..] {
-                    [b'\r', b'\n'] if !is_flate => at - 2,
-                    [.., b'\r' | b'\n'] if !is_flate => at - 1,
-                    _ => at,
-                });
+                return Ok(at);
             }
             from = at + 3;
         }

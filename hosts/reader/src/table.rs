@@ -44,6 +44,17 @@ enum Kind {
 }
 
 impl Row {
+    fn new(number: u32, location: Option<Location>) -> Self {
+        let (kind, place, generation) = match location {
+            None => (Kind::Free, 0, 0),
+            Some(Location::File { offset, generation }) => (Kind::File, offset, generation),
+            Some(Location::Packed { container, index }) => {
+                (Kind::Packed, u64::from(container) << 32 | u64::from(index), 0)
+            }
+        };
+        Self { place, number, generation, kind }
+    }
+
     fn location(&self) -> Option<Location> {
         match self.kind {
             Kind::Free => None,
@@ -77,14 +88,7 @@ impl Table {
                 "the file lists more objects than the reader allows for its size",
             ));
         }
-        let (kind, place, generation) = match location {
-            None => (Kind::Free, 0, 0),
-            Some(Location::File { offset, generation }) => (Kind::File, offset, generation),
-            Some(Location::Packed { container, index }) => {
-                (Kind::Packed, u64::from(container) << 32 | u64::from(index), 0)
-            }
-        };
-        self.rows.push(Row { place, number, generation, kind });
+        self.rows.push(Row::new(number, location));
         Ok(())
     }
 
@@ -103,6 +107,12 @@ impl Table {
 
     pub(crate) fn get(&self, number: u32) -> Option<Location> {
         self.rows[self.rows.binary_search_by_key(&number, |row| row.number).ok()?].location()
+    }
+
+    pub(crate) fn replace(&mut self, number: u32, location: Location) {
+        if let Ok(at) = self.rows.binary_search_by_key(&number, |row| row.number) {
+            self.rows[at] = Row::new(number, Some(location));
+        }
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, Location)> {

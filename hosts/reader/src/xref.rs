@@ -49,12 +49,17 @@ impl Document<'_> {
             };
             next = trailer.get("Prev").clone();
         }
-        // A cross-reference stream need not list itself.
-        streams
-            .into_iter()
-            .try_for_each(|(number, location)| table.push(number, Some(location)))?;
+        // A cross-reference stream need not list itself, and some list themselves wrongly.
+        streams.iter().try_for_each(|&(number, location)| table.push(number, Some(location)))?;
         table.seal();
         self.table = table;
+        for (number, location) in streams {
+            if let Some(Location::File { offset, .. }) = self.table.get(number)
+                && matches!(self.enter(number, offset), Err(Error::Broken(_)))
+            {
+                self.table.replace(number, location);
+            }
+        }
         match (self.trailer, self.table.iter().next()) {
             (Some(_), Some(_)) => Ok(()),
             _ => broken("the cross-reference data has no /Root, or no objects"),

@@ -1,0 +1,14 @@
+//! Each property is a function of arbitrary bytes that panics if the property fails. `cargo test`
+//! calls it with seeded random bytes, and a fuzz target with libFuzzer's.
+
+pub mod containers;
+pub mod files;
+pub mod generate;
+pub mod model;
+pub mod run;
+pub mod streams;
+
+/// Whether the inflate engine under test is miniz_oxide, which keeps a window even when counting.
+pub fn is_miniz() -> bool {
+    run::flate(pdfbound::Mode::Strict).count_only().workspace_bytes() > 64 * 1024
+}
