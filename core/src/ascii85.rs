@@ -1,7 +1,7 @@
 //! `ASCII85Decode` (ISO 32000-1, 7.4.3): five digits in base 85 stand for four bytes.
 
 use crate::Cause;
-use crate::stage::{Call, Flow, copy, is_white_space, skip_white_space};
+use crate::stage::{Call, Flow, Stepped, copy, is_white_space, skip_white_space};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Ascii85 {
@@ -14,7 +14,7 @@ pub(crate) struct Ascii85 {
 }
 
 impl Ascii85 {
-    pub(crate) fn step(&mut self, call: &mut Call<'_>, buffer: &mut [u8]) -> Result<Flow, Cause> {
+    pub(crate) fn step(&mut self, call: &mut Call, buffer: &mut [u8]) -> Stepped {
         let groups = buffer.as_chunks_mut::<4>().0;
         let stop = groups.len().min(call.room.div_ceil(4));
         let mut free = &mut groups[..stop];
@@ -54,7 +54,7 @@ impl Ascii85 {
     }
 
     /// A last group of n digits stands for n − 1 bytes.
-    fn finish(self, call: &mut Call<'_>, place: &mut [u8; 4]) -> Result<Flow, Cause> {
+    fn finish(self, call: &mut Call, place: &mut [u8; 4]) -> Stepped {
         if self.digits == 1 {
             return Err(Cause::Truncated);
         } else if self.digits > 1 {

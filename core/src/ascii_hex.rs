@@ -1,7 +1,7 @@
 //! `ASCIIHexDecode` (ISO 32000-1, 7.4.2).
 
 use crate::Cause;
-use crate::stage::{Call, Flow, is_white_space, skip_white_space};
+use crate::stage::{Call, Flow, Stepped, is_white_space, skip_white_space};
 
 /// The value of each digit, and 16 for any other byte.
 static DIGITS: [u8; 256] = {
@@ -22,7 +22,7 @@ pub(crate) struct AsciiHex {
 }
 
 impl AsciiHex {
-    pub(crate) fn step(&mut self, call: &mut Call<'_>, buffer: &mut [u8]) -> Result<Flow, Cause> {
+    pub(crate) fn step(&mut self, call: &mut Call, buffer: &mut [u8]) -> Stepped {
         let mut input = call.input;
         let mut result = Ok(Flow::Paused);
         let digit = |byte: u8| DIGITS[usize::from(byte)];

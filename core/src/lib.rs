@@ -28,6 +28,7 @@ mod budget;
 mod checksum;
 mod counter;
 mod decoder;
+mod driver;
 mod error;
 mod filter;
 #[cfg(not(feature = "miniz"))]

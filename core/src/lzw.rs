@@ -3,7 +3,7 @@
 //! An entry keeps the last one to eight bytes of its string, and the code of the part before them,
 //! so strings are written eight bytes at a time. Counting needs only each entry's length.
 
-use crate::stage::{Call, Flow};
+use crate::stage::{Call, Flow, Stepped};
 use crate::{CHUNK_BYTES, Cause, work};
 
 const CODES: usize = 4096;
@@ -15,7 +15,7 @@ const BUFFER: usize = 32 * 1024;
 const _: () = assert!(BUFFER <= CHUNK_BYTES);
 
 /// For each code: the string's length less one, the code of the part before its tail, and its
-/// first byte, at bits 0, 12 and 24. When counting, the length less one alone.
+/// first byte, at bits 0, 12 and 24.
 type Heads = [[u8; 4]; CODES];
 type Tails = [[u8; 8]; CODES];
 
@@ -43,29 +43,21 @@ impl Lzw {
         Self { early_change, started: false, buffer: 0, count: 0, next: END, previous: 0 }
     }
 
-    pub(crate) fn step(&mut self, call: &mut Call<'_>, memory: &mut [u8]) -> Result<Flow, Cause> {
-        let (rest, heads) =
-            memory.split_last_chunk_mut::<{ size_of::<Heads>() }>().ok_or(Cause::MemoryTooSmall)?;
-        let heads: &mut Heads =
-            heads.as_chunks_mut().0.first_chunk_mut().ok_or(Cause::MemoryTooSmall)?;
-        let strings = rest.split_first_chunk_mut().and_then(|(buffer, tails)| {
-            Some(Strings { buffer, tails: tails.as_chunks_mut().0.first_chunk_mut()? })
-        });
-        match strings {
-            Some(strings) => self.decode(call, heads, strings),
-            None => self.decode(call, heads, Lengths),
+    pub(crate) fn step(&mut self, call: &mut Call, memory: &mut [u8]) -> Stepped {
+        let (strings, heads) = memory.split_at_mut(memory.len().saturating_sub(size_of::<Heads>()));
+        let heads = heads.as_chunks_mut().0.first_chunk_mut().ok_or(Cause::MemoryTooSmall)?;
+        let (buffer, tails) = strings.split_at_mut_checked(BUFFER).unwrap_or_default();
+        // The loop is compiled twice: with strings, and for lengths alone.
+        match buffer.first_chunk_mut().zip(tails.as_chunks_mut().0.first_chunk_mut()) {
+            Some(strings) => self.decode(call, Table { heads, strings: Some(strings) }),
+            None => self.decode(call, Table { heads, strings: None }),
         }
     }
 
-    #[inline(never)]
-    fn decode(
-        &mut self,
-        call: &mut Call<'_>,
-        heads: &mut Heads,
-        mut table: impl Table,
-    ) -> Result<Flow, Cause> {
+    #[inline(always)]
+    fn decode(&mut self, call: &mut Call, mut table: Table) -> Stepped {
         if !core::mem::replace(&mut self.started, true) {
-            (0..CLEAR).for_each(|byte| table.add_literal(heads, byte));
+            (0..CLEAR).for_each(|byte| table.set(byte, (byte as u32) << 24, byte as u64));
             call.work += work::TABLES;
         }
         let Self { mut buffer, mut count, mut next, mut previous, .. } = *self;
@@ -94,8 +86,7 @@ impl Lzw {
                 let code = (buffer >> (64 - width)) as usize % CODES;
                 (buffer, count) = (buffer << width, count - width);
                 if code == CLEAR {
-                    (next, call.work) = (END, call.work + work::LZW_CLEAR);
-                    previous = 0;
+                    (next, previous, call.work) = (END, 0, call.work + work::LZW_CLEAR);
                     break;
                 } else if code == END {
                     break 'codes Ok(Flow::Done);
@@ -103,19 +94,14 @@ impl Lzw {
                     break 'codes Err(Cause::BadCode);
                 } else if next < CODES {
                     // A code may name the entry that it completes, whose first byte is known.
-                    table.add(
-                        heads,
-                        next,
-                        previous % CODES,
-                        if code == next { previous % CODES } else { code },
-                    );
+                    table.add(next, previous, if code == next { previous } else { code });
                     next += 1;
                 } else if call.lenient {
                     overfull.get_or_insert(read - count / 8);
                 } else {
                     break 'codes Err(Cause::LzwTableFull);
                 }
-                written += table.write(heads, code, written);
+                written += table.write(code, written);
                 previous = code;
                 if next == widens_at {
                     break;
@@ -134,68 +120,43 @@ impl Lzw {
     }
 }
 
-/// What decoding and counting do differently. `add` makes entry `next` from the string of `prefix`
-/// and the first byte of `source`. `write` returns the length of a string.
-trait Table {
-    fn add_literal(&mut self, heads: &mut Heads, byte: usize);
-    fn add(&mut self, heads: &mut Heads, next: usize, prefix: usize, source: usize);
-    fn write(&mut self, heads: &Heads, code: usize, at: usize) -> usize;
+struct Table<'a> {
+    heads: &'a mut Heads,
+    strings: Option<(&'a mut [u8; BUFFER], &'a mut Tails)>,
 }
 
-struct Lengths;
-
-impl Table for Lengths {
-    fn add_literal(&mut self, heads: &mut Heads, byte: usize) {
-        heads[byte % CODES] = [0; 4];
-    }
-
+impl Table<'_> {
     #[inline(always)]
-    fn add(&mut self, heads: &mut Heads, next: usize, prefix: usize, _: usize) {
-        heads[next % CODES] = (u32::from_ne_bytes(heads[prefix % CODES]) + 1).to_ne_bytes();
+    fn set(&mut self, code: usize, head: u32, tail: u64) {
+        self.heads[code % CODES] = head.to_ne_bytes();
+        self.strings.iter_mut().for_each(|(_, tails)| tails[code % CODES] = tail.to_le_bytes());
     }
 
+    /// Makes entry `next` from the string of `prefix` and the first byte of `source`.
     #[inline(always)]
-    fn write(&mut self, heads: &Heads, code: usize, _: usize) -> usize {
-        u32::from_ne_bytes(heads[code % CODES]) as usize + 1
-    }
-}
-
-struct Strings<'a> {
-    buffer: &'a mut [u8; BUFFER],
-    tails: &'a mut Tails,
-}
-
-impl Table for Strings<'_> {
-    fn add_literal(&mut self, heads: &mut Heads, byte: usize) {
-        heads[byte % CODES] = ((byte as u32) << 24).to_ne_bytes();
-        self.tails[byte % CODES] = (byte as u64).to_le_bytes();
-    }
-
-    #[inline(always)]
-    fn add(&mut self, heads: &mut Heads, next: usize, prefix: usize, source: usize) {
-        let byte = u64::from(u32::from_ne_bytes(heads[source % CODES]) >> 24);
-        let head = u32::from_ne_bytes(heads[prefix % CODES]) + 1;
+    fn add(&mut self, next: usize, prefix: usize, source: usize) {
+        let head = u32::from_ne_bytes(self.heads[prefix % CODES]) + 1;
+        let Some((_, tails)) = &self.strings else { return self.set(next, head, 0) };
+        let byte = u64::from(u32::from_ne_bytes(self.heads[source % CODES]) >> 24);
         let (head, tail) = match head % 8 {
             0 => (head & 0xff00_0fff | (prefix as u32) << 12, byte),
-            used => (head, u64::from_le_bytes(self.tails[prefix % CODES]) | byte << (8 * used)),
+            used => (head, u64::from_le_bytes(tails[prefix % CODES]) | byte << (8 * used)),
         };
-        (heads[next % CODES], self.tails[next % CODES]) = (head.to_ne_bytes(), tail.to_le_bytes());
+        self.set(next, head, tail);
     }
 
+    /// Writes the string of `code` at `at`, from its end, and returns its length.
     #[inline(always)]
-    fn write(&mut self, heads: &Heads, mut code: usize, at: usize) -> usize {
-        let last = u32::from_ne_bytes(heads[code % CODES]) as usize % CODES;
+    fn write(&mut self, mut code: usize, at: usize) -> usize {
+        let last = u32::from_ne_bytes(self.heads[code % CODES]) as usize % CODES;
         let mut offset = last & !7;
-        loop {
-            if let Some(place) =
-                self.buffer.get_mut(at + offset..).and_then(<[u8]>::first_chunk_mut)
-            {
-                *place = self.tails[code % CODES];
+        while let Some((buffer, tails)) = &mut self.strings {
+            if let Some(place) = buffer.get_mut(at + offset..).and_then(<[u8]>::first_chunk_mut) {
+                *place = tails[code % CODES];
             }
-            if offset == 0 {
-                return last + 1;
-            }
-            (offset, code) = (offset - 8, u32::from_ne_bytes(heads[code % CODES]) as usize >> 12);
+            let Some(earlier) = offset.checked_sub(8) else { break };
+            (offset, code) = (earlier, u32::from_ne_bytes(self.heads[code % CODES]) as usize >> 12);
         }
+        last + 1
     }
 }

@@ -3,16 +3,16 @@
 //! It gets raw DEFLATE and a linear window. In its ring-buffer mode it would accept a distance
 //! before the start of the output, and its own Adler-32 check is off under `cfg(fuzzing)`.
 
-use crate::stage::Flow;
-use crate::window::Window;
+use crate::stage::{Flow, Stepped};
+use crate::window::Output;
 use crate::{Cause, work};
 use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::core::inflate_flags::*;
 use miniz_oxide::inflate::core::{BlockBoundaryState, DecompressorOxide, decompress_with_limit};
 
 pub(crate) const CAN_COUNT: bool = false;
-pub(crate) const TABLE_BYTES: usize = 0;
-pub(crate) const SAVED_BYTES: usize = 2;
+pub(crate) type Memory = [u8; 0];
+pub(crate) type Saved = [u8; 2];
 
 const FLAGS: u32 = TINFL_FLAG_HAS_MORE_INPUT
     | TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF
@@ -26,18 +26,12 @@ const BLOCK_WORK: u64 = work::BLOCK + work::TABLES + 320 * work::CODE_LENGTH;
 pub(crate) struct Engine(DecompressorOxide);
 
 impl Engine {
-    pub(crate) fn run(
-        &mut self,
-        input: &mut &[u8],
-        (window, position, stop): (Option<&mut Window>, &mut usize, usize),
-        _: &mut [u8; TABLE_BYTES],
-        work: &mut u64,
-    ) -> Result<Flow, Cause> {
-        let (window, room) = (window.ok_or(Cause::MemoryTooSmall)?, stop - *position);
+    pub(crate) fn run(&mut self, input: &mut &[u8], out: &mut Output, _: &mut Memory) -> Stepped {
+        let window = out.window.as_deref_mut().ok_or(Cause::MemoryTooSmall)?;
         let (status, consumed, produced) =
-            decompress_with_limit(&mut self.0, input, window, *position, room, FLAGS);
+            decompress_with_limit(&mut self.0, input, window, out.at, out.stop - out.at, FLAGS);
         *input = input.get(consumed..).unwrap_or_default();
-        *position += produced;
+        out.at += produced;
         let (result, blocks) = match status {
             TINFLStatus::NeedsMoreInput => (Ok(Flow::NeedsInput), 0),
             TINFLStatus::HasMoreOutput => (Ok(Flow::Paused), 0),
@@ -45,7 +39,7 @@ impl Engine {
             TINFLStatus::Done => (Ok(Flow::Done), 1),
             _ => (Err(Cause::BadCode), 1),
         };
-        *work += blocks * BLOCK_WORK;
+        out.work += blocks * BLOCK_WORK;
         result
     }
 
@@ -54,15 +48,11 @@ impl Engine {
     }
 
     /// Works between blocks only.
-    pub(crate) fn save(&self, _: &[u8; TABLE_BYTES], to: &mut [u8; SAVED_BYTES]) -> Option<()> {
+    pub(crate) fn save(&self, _: &Memory, to: &mut Saved) -> Option<()> {
         self.0.block_boundary_state().map(|state| *to = [state.num_bits, state.bit_buf])
     }
 
-    pub(crate) fn load(
-        &mut self,
-        _: &mut [u8; TABLE_BYTES],
-        from: &[u8; SAVED_BYTES],
-    ) -> Option<()> {
+    pub(crate) fn load(&mut self, _: &mut Memory, from: &Saved) -> Option<()> {
         let [num_bits @ 0..8, bit_buf] = *from else { return None };
         let state = BlockBoundaryState { num_bits, bit_buf, ..Default::default() };
         self.0 = DecompressorOxide::from_block_boundary_state(&state);

@@ -69,7 +69,7 @@ impl Plan {
         let mut filters = filters.into_iter();
         let mut free = plan.links.iter_mut();
         for (position, Filter { kind, parameters }) in (0..MAX_FILTERS as u8).zip(&mut filters) {
-            let [predictor, colors, bits, columns, early_change] = parameters;
+            let [predictor, .., early_change] = parameters;
             let fail = |cause: Cause| Error { stage: Some((position, kind)), ..cause.into() };
             let rows = match kind {
                 _ if plan.stops_at.is_some() => continue,
@@ -80,7 +80,7 @@ impl Plan {
                 }
                 Kind::Lzw if !matches!(early_change, 0 | 1) => Err(Cause::BadParameter),
                 Kind::Flate | Kind::Lzw if predictor != 1 => {
-                    Rows::new(predictor, colors, bits, columns, &mut row_limit).map(Some)
+                    Rows::new(parameters, &mut row_limit).map(Some)
                 }
                 _ => Ok(None),
             };

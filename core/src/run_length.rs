@@ -1,7 +1,7 @@
 //! `RunLengthDecode` (ISO 32000-1, 7.4.5).
 
 use crate::Cause;
-use crate::stage::{Call, Flow};
+use crate::stage::{Call, Flow, Stepped};
 
 const LONGEST_RUN: usize = 128;
 
@@ -14,7 +14,7 @@ pub(crate) enum RunLength {
 }
 
 impl RunLength {
-    pub(crate) fn step(&mut self, call: &mut Call<'_>, buffer: &mut [u8]) -> Result<Flow, Cause> {
+    pub(crate) fn step(&mut self, call: &mut Call, buffer: &mut [u8]) -> Stepped {
         while call.output.end < call.room {
             let free = buffer.get_mut(call.output.end..).and_then(<[u8]>::first_chunk_mut);
             let Some::<&mut [u8; LONGEST_RUN]>(free) = free else { break };

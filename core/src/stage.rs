@@ -2,7 +2,7 @@
 
 use crate::filter::Kind;
 use crate::plan::Link;
-use crate::{Cause, ascii_hex, ascii85, lzw, predictor, run_length, zlib};
+use crate::{Cause, Error, ascii_hex, ascii85, lzw, predictor, run_length, zlib};
 use core::ops::Range;
 
 /// The output buffer of the filters that need no history.
@@ -17,6 +17,8 @@ pub(crate) enum Flow {
     Paused,
     Done,
 }
+
+pub(crate) type Stepped = Result<Flow, Cause>;
 
 /// One call of a stage. The stage's previous output has been taken by now.
 pub(crate) struct Call<'a> {
@@ -63,7 +65,7 @@ impl<'a> Call<'a> {
     }
 
     /// What to return when the input runs out: `at_end` if no more will come.
-    pub(crate) fn starved(&self, at_end: Result<Flow, Cause>) -> Result<Flow, Cause> {
+    pub(crate) fn starved(&self, at_end: Stepped) -> Stepped {
         if self.last { at_end } else { Ok(Flow::NeedsInput) }
     }
 }
@@ -109,7 +111,7 @@ impl Machine {
     }
 
     /// `memory` is this stage's part of the workspace. It starts out holding anything at all.
-    pub(crate) fn step(&mut self, call: &mut Call<'_>, memory: &mut [u8]) -> Result<Flow, Cause> {
+    pub(crate) fn step(&mut self, call: &mut Call, memory: &mut [u8]) -> Stepped {
         match self {
             Self::Zlib(machine) => machine.step(call, memory),
             Self::Lzw(machine) => machine.step(call, memory),
@@ -148,4 +150,8 @@ impl Stage {
         consumed: 0,
         has_produced: false,
     };
+
+    pub(crate) fn fault(&self, cause: Cause, offset: u64) -> Error {
+        Error { stage: Some(self.filter), ..Error::at(cause, offset, false) }
+    }
 }

@@ -16,15 +16,25 @@ pub(crate) const LAST_STOP: usize = WINDOW_BYTES - SLACK;
 
 pub(crate) type Window = [u8; WINDOW_BYTES];
 
-/// Slides the history to the front if the window is full, and returns the position at which to
-/// pause. The output of one call, slack included, is never more than a chunk.
-pub(crate) fn make_room(window: Option<&mut Window>, position: &mut usize, room: usize) -> usize {
-    if *position >= LAST_STOP {
-        let end = WINDOW_BYTES.min(*position);
-        if let Some(window) = window {
-            window.copy_within(end - HISTORY..end, 0);
+/// Where an engine writes during one call. There is no window if only the length is wanted.
+pub(crate) struct Output<'a> {
+    pub(crate) window: Option<&'a mut Window>,
+    pub(crate) at: usize,
+    /// The engine pauses once `at` is here or beyond.
+    pub(crate) stop: usize,
+    /// What the engine charges for its blocks.
+    pub(crate) work: u64,
+}
+
+impl<'a> Output<'a> {
+    /// Slides the history to the front if the window is full. The output of one call, slack
+    /// included, is never more than a chunk.
+    pub(crate) fn new(mut window: Option<&'a mut Window>, mut at: usize, room: usize) -> Self {
+        if at >= LAST_STOP {
+            let end = WINDOW_BYTES.min(at);
+            window.iter_mut().for_each(|window| window.copy_within(end - HISTORY..end, 0));
+            at = HISTORY;
         }
-        *position = HISTORY;
+        Self { window, at, stop: LAST_STOP.min(at + room.min(CHUNK_BYTES - SLACK)), work: 0 }
     }
-    LAST_STOP.min(*position + room.min(CHUNK_BYTES - SLACK))
 }

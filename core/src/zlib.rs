@@ -8,17 +8,18 @@ use crate::inflate as engine;
 use crate::miniz as engine;
 
 use crate::checksum::{adler32, crc32};
-use crate::stage::{Call, Flow, copy};
-use crate::window::{self, HISTORY, WINDOW_BYTES};
+use crate::stage::{Call, Flow, Stepped, copy};
+use crate::window::{HISTORY, Output, WINDOW_BYTES};
 use crate::{Cause, Checksum, work};
 use engine::Engine;
 
 /// The length of the history, the engine's state, and the history.
-pub(crate) const CHECKPOINT_BYTES: usize = 2 + engine::SAVED_BYTES + HISTORY;
+pub(crate) const CHECKPOINT_BYTES: usize = 2 + size_of::<engine::Saved>() + HISTORY;
 
 /// The window comes first, if there is one, and the engine's tables last.
 pub(crate) const fn workspace_bytes(count_only: bool) -> usize {
-    engine::TABLE_BYTES + if count_only && engine::CAN_COUNT { 0 } else { WINDOW_BYTES }
+    let window = if count_only && engine::CAN_COUNT { 0 } else { WINDOW_BYTES };
+    window + size_of::<engine::Memory>()
 }
 
 /// The gzip header's optional fields (RFC 1952, 2.3.1).
@@ -79,7 +80,7 @@ impl Zlib {
         }
     }
 
-    pub(crate) fn step(&mut self, call: &mut Call<'_>, memory: &mut [u8]) -> Result<Flow, Cause> {
+    pub(crate) fn step(&mut self, call: &mut Call, memory: &mut [u8]) -> Stepped {
         let result = self.advance(call, memory);
         if matches!(result, Ok(Flow::Done) | Err(_)) && !matches!(self.phase, Phase::Ended(_)) {
             self.phase = Phase::Ended(self.verdict().map(|_| Checksum::Absent));
@@ -87,7 +88,7 @@ impl Zlib {
         result
     }
 
-    fn advance(&mut self, call: &mut Call<'_>, memory: &mut [u8]) -> Result<Flow, Cause> {
+    fn advance(&mut self, call: &mut Call, memory: &mut [u8]) -> Stepped {
         loop {
             let next = match self.phase {
                 Phase::Start => self.choose(call)?,
@@ -113,19 +114,19 @@ impl Zlib {
         }
     }
 
-    /// Collects `count` bytes, over as many calls as it takes.
-    fn gather(&mut self, call: &mut Call<'_>, count: usize) -> Option<[u8; 8]> {
+    /// Collects `count` bytes, over as many calls as it takes, and pads them with zeros.
+    fn gather(&mut self, call: &mut Call, count: usize) -> Option<[u8; 8]> {
         while let Some(place) = self.held.get_mut(self.held_len).filter(|_| self.held_len < count) {
             *place = call.byte()?;
             self.held_len += 1;
         }
         self.held_len = 0;
-        Some(core::mem::take(&mut self.held))
+        Some(core::array::from_fn(|at| if at < count { self.held[at] } else { 0 }))
     }
 
     /// Reads two bytes, or up to four after a line end, and picks the wrapper. Strict mode takes a
     /// damaged wrapper for raw data, and names the damage if that fails.
-    fn choose(&mut self, call: &mut Call<'_>) -> Result<Option<Phase>, Cause> {
+    fn choose(&mut self, call: &mut Call) -> Result<Option<Phase>, Cause> {
         let line_end = |byte: u8| byte == b'\r' || byte == b'\n';
         let (damage, method, flags) = loop {
             match *self.held.get(..self.held_len).unwrap_or_default() {
@@ -165,7 +166,7 @@ impl Zlib {
     }
 
     /// Steps over one byte, or one length, of the gzip header's optional fields.
-    fn skip_field(&mut self, call: &mut Call<'_>, flags: u8, skip: u16) -> Option<Phase> {
+    fn skip_field(&mut self, call: &mut Call, flags: u8, skip: u16) -> Option<Phase> {
         let (done, skip) = if skip > 0 {
             call.byte().map(|_| (0, skip - 1))?
         } else if flags & EXTRA != 0 {
@@ -181,30 +182,21 @@ impl Zlib {
         Some(Phase::GzipFields { flags: flags & !done, skip })
     }
 
-    fn inflate(
-        &mut self,
-        call: &mut Call<'_>,
-        memory: &mut [u8],
-        wrapper: Wrapper,
-    ) -> Result<Flow, Cause> {
+    fn inflate(&mut self, call: &mut Call, memory: &mut [u8], wrapper: Wrapper) -> Stepped {
         let (window, tables) = memory.split_last_chunk_mut().ok_or(Cause::MemoryTooSmall)?;
-        let mut window = window.first_chunk_mut();
-        let stop = window::make_room(window.as_deref_mut(), &mut self.position, call.room);
-        let start = self.position;
+        let mut out = Output::new(window.first_chunk_mut(), self.position, call.room);
         // The bytes that chose the wrapper begin raw data, so they go to the engine first.
-        let (held, replay) = (self.held, self.held_len > 0);
-        let mut input =
-            if replay { held.get(..self.held_len).unwrap_or_default() } else { call.input };
-        let target = (window.as_deref_mut(), &mut self.position, stop);
-        let result = self.engine.run(&mut input, target, tables, &mut call.work);
+        let (held, replay, start) = (self.held, self.held_len > 0, out.at);
+        let mut input = held.get(..self.held_len).filter(|_| replay).unwrap_or(call.input);
+        let result = self.engine.run(&mut input, &mut out, tables);
         if replay {
             self.held_len = copy(&mut self.held, input);
         } else {
             call.take(call.input.len() - input.len());
         }
-        call.output = start..self.position;
+        (self.position, call.output, call.work) = (out.at, start..out.at, call.work + out.work);
 
-        let output = window.and_then(|window| window.get(start..self.position)).unwrap_or_default();
+        let output = out.window.and_then(|window| window.get(start..out.at)).unwrap_or_default();
         match wrapper {
             Wrapper::Zlib if !call.count_only => self.sum = adler32(self.sum, output),
             Wrapper::Gzip if !call.count_only => self.sum = crc32(self.sum, output),
@@ -213,26 +205,23 @@ impl Zlib {
         self.size = self.size.wrapping_add(call.output.len() as u32);
         let result = match result {
             Ok(Flow::NeedsInput) if replay => Ok(Flow::Paused),
-            Ok(Flow::NeedsInput) if self.engine.at_flush() => {
-                call.starved(Err(Cause::NoFinalBlock))
-            }
-            Ok(Flow::NeedsInput) => call.starved(Err(Cause::Truncated)),
+            Ok(Flow::NeedsInput) if call.last && self.engine.at_flush() => Err(Cause::NoFinalBlock),
+            Ok(Flow::NeedsInput) if call.last => Err(Cause::Truncated),
             other => other,
         };
         result.map_err(|cause| if let Wrapper::Raw(damage) = wrapper { damage } else { cause })
     }
 
-    fn check(&mut self, call: &mut Call<'_>, wrapper: Wrapper) -> Result<Flow, Cause> {
+    fn check(&mut self, call: &mut Call, wrapper: Wrapper) -> Stepped {
+        let (sum, size) = (u64::from(self.sum), u64::from(self.size));
         let (length, expected) = match wrapper {
-            Wrapper::Gzip => {
-                (8, ((u64::from(self.size) << 32) + u64::from(self.sum)).to_le_bytes())
-            }
-            _ => (4, (u64::from(self.sum) << 32).to_be_bytes()),
+            Wrapper::Gzip => (8, (size << 32 | sum).to_le_bytes()),
+            _ => (4, (sum << 32).to_be_bytes()),
         };
         let Some(trailer) = self.gather(call, length) else {
             return call.starved(Err(Cause::ChecksumMissing));
         };
-        let (verdict, result) = match trailer.get(..length) == expected.get(..length) {
+        let (verdict, result) = match trailer == expected {
             _ if call.count_only => (Checksum::NotComputed, Ok(Flow::Done)),
             true => (Checksum::Verified, Ok(Flow::Done)),
             false => (Checksum::Failed, Err(Cause::ChecksumWrong)),

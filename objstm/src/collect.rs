@@ -1,10 +1,11 @@
 //! Copies the chosen intervals out of the decoded data, and nothing else.
 
-use crate::pass::{Event, Pass};
+use crate::ENTRY_WORK;
+use crate::pass::{Chunk, Event, Feed, Pass, Progress};
 use crate::scanner::Entry;
 use crate::slot::{self, OPEN, Slot};
-use crate::{Container, ENTRY_WORK, Summary};
-use pdfbound_core::{Budget, Buffer, Cause, Error, Memory, Mode};
+use crate::{Container, Summary};
+use pdfbound_core::{Budget, Buffer, Cause, Error, Memory, Mode, Repair};
 
 /// What a lookup and a walk do differently.
 pub(crate) trait Selection {
@@ -12,163 +13,162 @@ pub(crate) trait Selection {
     const KEEPS: bool;
     fn slots(&mut self) -> &mut [Slot];
     fn offer(&mut self, entry: Entry);
-    fn deliver(&mut self, _slot: &Slot, _bytes: &[u8]) {}
+    fn deliver(&mut self, _slot: Slot, _bytes: &[u8]) {}
 }
 
-pub(crate) struct Collector<B> {
+pub(crate) struct Collector<S, B> {
+    pub(crate) selection: S,
     pub(crate) store: B,
-    pub(crate) peak: usize,
+    pub(crate) state: State,
+}
+
+#[derive(Default)]
+pub(crate) struct State {
     max_object: u64,
     strict: bool,
     /// Whether this is the one more scan of the header that unsorted offsets need.
-    bounding: bool,
+    pub(crate) bounding: bool,
     /// The slots, sorted by start, that share the interval being copied.
     group: core::ops::Range<usize>,
     /// Where in the store that interval begins.
     mark: usize,
     too_large: bool,
+    /// The most bytes that the store has held.
+    peak: usize,
+    /// Bytes that were charged without being decoded, and are not yet in the summary.
+    pub(crate) handed_again: u64,
 }
 
-impl<B: Buffer<u8>> Collector<B> {
-    pub(crate) fn new(mut store: B, container: &Container) -> Self {
+impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
+    pub(crate) fn new(container: &Container, selection: S, mut store: B) -> Self {
         store.truncate(0);
-        Self {
-            store,
-            peak: 0,
-            max_object: container.max_object,
-            strict: container.plan.mode() == Mode::Strict,
-            bounding: false,
-            group: 0..0,
-            mark: 0,
-            too_large: false,
+        let (max_object, strict) = (container.max_object, container.plan.mode() == Mode::Strict);
+        Self { selection, store, state: State { max_object, strict, ..State::default() } }
+    }
+
+    pub(crate) fn visit(&mut self, entry: Entry) {
+        match self.state.bounding {
+            false => self.selection.offer(entry),
+            true => slot::bound(self.selection.slots(), entry),
         }
     }
 
-    /// Drives `pass` until it needs input, or has ended (true) and every slot is delivered.
-    pub(crate) fn run<M: Memory>(
-        &mut self,
-        pass: &mut Pass<M>,
-        selection: &mut impl Selection,
-        budget: &Budget<'_>,
-        mut input: &[u8],
-    ) -> Result<bool, Error> {
+    /// Drives `pass` until it needs input, or has ended and every slot is delivered.
+    pub(crate) fn run(&mut self, pass: &mut Pass<impl Memory>, feed: &mut Feed) -> Progress {
         loop {
-            let visit = |entry: Entry| match self.bounding {
-                false => selection.offer(entry),
-                true => slot::bound(selection.slots(), entry),
-            };
             let in_body = pass.header.ended;
-            match pass.next(budget, &mut input, u64::MAX, visit)? {
-                (Event::NeedsInput, _) => return Ok(false),
-                (Event::Data(at, bytes), summary) if in_body => {
-                    self.take(selection, (at, bytes), budget, summary)?;
-                }
-                (Event::HeaderEnd, _) if !self.bounding => {
-                    let slots = selection.slots();
+            match pass.next(feed, u64::MAX, |entry| self.visit(entry))? {
+                Event::NeedsInput => return Ok(false),
+                Event::Data(chunk) if in_body => self.take(chunk, feed.budget)?,
+                Event::HeaderEnd if !self.state.bounding => {
+                    let slots = self.selection.slots();
                     let moves = slot::sort(slots, |slot| (slot.start, slot.index));
-                    budget.charge_work((slots.len() as u64 + moves) * ENTRY_WORK)?;
-                    if pass.header.unsorted && slots.first().is_some_and(|slot| slot.start != OPEN)
-                    {
-                        slots.iter_mut().for_each(|slot| slot.end = OPEN);
-                        self.bounding = true;
+                    feed.budget.charge_work((slots.len() as u64 + moves) * ENTRY_WORK)?;
+                    if pass.header.unsorted && self.reopen() {
                         return pass.rewind().map(|()| false);
                     }
                 }
-                (Event::End, _) => {
+                Event::End => {
                     pass.keep_report();
-                    self.finish(selection, pass.output_at, budget, &mut pass.summary)?;
-                    return Ok(true);
+                    return self.finish(pass.output_at, &pass.summary, feed.budget);
                 }
                 _ => {}
             }
         }
     }
 
-    /// The interval being copied, if any slot is left.
-    fn interval(&mut self, slots: &[Slot]) -> Option<(u64, u64)> {
-        let start = slots.get(self.group.start)?.start;
-        while slots.get(self.group.end).is_some_and(|slot| slot.start == start) {
-            self.group.end += 1;
-        }
-        slots.get(self.group.end.wrapping_sub(1)).map(|last| (start, last.end))
+    /// Forgets the ends, so that one more scan can find them. False if no object was found.
+    pub(crate) fn reopen(&mut self) -> bool {
+        self.selection.slots().iter_mut().for_each(|slot| slot.end = OPEN);
+        self.state.bounding = self.selection.slots().iter().any(|slot| slot.start != OPEN);
+        self.state.bounding
     }
 
-    pub(crate) fn take(
-        &mut self,
-        selection: &mut impl Selection,
-        (at, bytes): (u64, &[u8]),
-        budget: &Budget<'_>,
-        summary: &mut Summary,
-    ) -> Result<(), Error> {
+    /// The interval being copied, if any slot is left.
+    fn interval(&mut self) -> Option<(u64, u64)> {
+        let (slots, group) = (self.selection.slots(), &mut self.state.group);
+        let start = slots.get(group.start)?.start;
+        while slots.get(group.end).is_some_and(|slot| slot.start == start) {
+            group.end += 1;
+        }
+        slots.get(group.end.wrapping_sub(1)).map(|last| (start, last.end))
+    }
+
+    pub(crate) fn take(&mut self, (at, bytes): Chunk, budget: &Budget) -> Result<(), Error> {
         let reach = at + bytes.len() as u64;
-        while let Some((start, end)) = self.interval(selection.slots()).filter(|i| i.0 < reach) {
+        while let Some((start, end)) = self.interval().filter(|&(start, _)| start < reach) {
             let place = |position: u64| (position.min(reach).saturating_sub(at)) as usize;
             let piece = bytes.get(place(start)..place(end)).unwrap_or_default();
+            let state = &mut self.state;
             // Only strict mode can trust an end that the data has yet to reach.
-            let size = if self.strict && end != OPEN { end } else { end.min(reach) } - start;
-            self.too_large = self.too_large || size > self.max_object || !self.store.append(piece);
-            self.peak = self.peak.max(self.store.items().len());
+            let size = if state.strict && end != OPEN { end } else { end.min(reach) } - start;
+            state.too_large |= size > state.max_object;
+            state.too_large = state.too_large || !self.store.append(piece);
+            state.peak = state.peak.max(self.store.items().len());
             if end > reach {
                 break;
             }
-            self.close(selection, None, budget, summary)?;
+            self.close(None, budget)?;
         }
         Ok(())
     }
 
     /// Settles the slots that are left when the data ends at `len`.
-    pub(crate) fn finish(
-        &mut self,
-        selection: &mut impl Selection,
-        len: u64,
-        budget: &Budget<'_>,
-        summary: &mut Summary,
-    ) -> Result<(), Error> {
+    pub(crate) fn finish(&mut self, len: u64, summary: &Summary, budget: &Budget) -> Progress {
         let lost = summary.repairs().any(|repair| repair.loses_data());
         let flushed = summary.repairs().any(|repair| repair.fault().cause() == Cause::NoFinalBlock);
-        while let Some((start, end)) = self.interval(selection.slots()) {
+        let header_lost = summary.header[0].as_ref().is_some_and(Repair::loses_data);
+        while let Some((start, end)) = self.interval() {
             let fault = match start {
                 // The entry may have been in the part of the header that could not be read.
-                OPEN if summary.header[0].is_some_and(|repair| repair.loses_data()) => {
-                    Some(Cause::BadHeaderToken)
-                }
+                OPEN if header_lost => Some(Cause::BadHeaderToken),
                 OPEN => Some(Cause::NoSuchObject),
                 _ if start >= len => Some(Cause::OffsetOutsideData),
                 // A flush loses nothing, unless the header says that more should follow.
                 _ => (lost || (flushed && end != OPEN)).then_some(Cause::ObjectCutShort),
             };
-            self.close(selection, fault, budget, summary)?;
+            self.close(fault, budget)?;
         }
-        (self.group, self.bounding) = (0..0, false);
-        Ok(())
+        (self.state.group, self.state.bounding) = (0..0, false);
+        Ok(true)
     }
 
     /// Hands the interval to each slot of the group. Decoding paid for the first copy only.
-    fn close<S: Selection>(
-        &mut self,
-        selection: &mut S,
-        fault: Option<Cause>,
-        budget: &Budget<'_>,
-        summary: &mut Summary,
-    ) -> Result<(), Error> {
-        let fault = self.too_large.then_some(Cause::TooLargeToHold).or(fault);
-        if fault.is_some() {
-            self.store.truncate(self.mark);
-        }
-        let bytes = self.store.items().get(self.mark..).unwrap_or_default();
-        for place in self.group.clone() {
-            if place > self.group.start {
-                summary.charge(budget, bytes.len() as u64)?;
+    fn close(&mut self, fault: Option<Cause>, budget: &Budget) -> Result<(), Error> {
+        let state = &mut self.state;
+        let fault = state.too_large.then_some(Cause::TooLargeToHold).or(fault);
+        let bytes = self.store.items().get(state.mark..).filter(|_| fault.is_none());
+        let bytes = bytes.unwrap_or_default();
+        for place in state.group.clone() {
+            if place > state.group.start {
+                state.handed_again += bytes.len() as u64;
+                budget.charge(bytes.len() as u64)?;
             }
-            let Some(slot) = selection.slots().get_mut(place) else { break };
-            (slot.at, slot.end, slot.fault) =
-                (self.mark, slot.start.wrapping_add(bytes.len() as u64), fault);
+            let Some(slot) = self.selection.slots().get_mut(place) else { break };
+            *slot = Slot { at: state.mark, end: bytes.len() as u64, fault, ..*slot };
             let slot = *slot;
-            selection.deliver(&slot, bytes);
+            self.selection.deliver(slot, bytes);
         }
-        self.mark = if S::KEEPS { self.mark + bytes.len() } else { 0 };
-        self.store.truncate(self.mark);
-        (self.group.start, self.too_large) = (self.group.end, false);
+        state.mark = if S::KEEPS { state.mark + bytes.len() } else { 0 };
+        self.store.truncate(state.mark);
+        (state.group.start, state.too_large) = (state.group.end, false);
         Ok(())
+    }
+
+    /// The object of a settled slot, where objects are kept.
+    pub(crate) fn object(&mut self, place: usize) -> Result<&[u8], Error> {
+        let slot = self.selection.slots().get(place).ok_or(Cause::InvalidArgument)?;
+        slot.fault.map_or(Ok(()), Err)?;
+        let bytes = self.store.items().get(slot.at..slot.at + slot.end as usize);
+        Ok(bytes.ok_or(Cause::MemoryTooSmall)?)
+    }
+
+    /// Brings the summary up to date. A failed attempt leaves no object behind.
+    pub(crate) fn settle(&mut self, pass: &mut Pass<impl Memory>, index_bytes: usize) {
+        if matches!(pass.end, Some(Err(_))) {
+            self.store.truncate(0);
+        }
+        let buffers = size_of_val(self.selection.slots()) + self.state.peak + index_bytes;
+        pass.tally(buffers, core::mem::take(&mut self.state.handed_again));
     }
 }

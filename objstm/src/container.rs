@@ -77,7 +77,8 @@ pub struct Summary {
     pub decoded_bytes: u64,
     /// The most memory in use at once: decoder, slots, objects and index.
     pub peak_buffer_bytes: u64,
-    /// How often the stream was decoded from end to end. It is 0 if an index served the lookup.
+    /// How often the stream was decoded from end to end. An indexed lookup
+    /// has 0, unless it had to fall back to [`Access::FullPass`](crate::Access::FullPass).
     pub passes: u32,
     pub(crate) stream: Option<Report>,
     /// A fault in the header's tokens or count, and one in its offsets.
@@ -98,10 +99,5 @@ impl Summary {
     /// [`Outcome::Ok`] or [`Outcome::Repaired`], for work that ended without an error.
     pub fn outcome(&self) -> Outcome {
         self.repairs().next().map_or(Outcome::Ok, |_| Outcome::Repaired)
-    }
-
-    pub(crate) fn charge(&mut self, budget: &Budget<'_>, bytes: u64) -> Result<(), Error> {
-        self.decoded_bytes += bytes;
-        budget.charge(bytes)
     }
 }

@@ -3,14 +3,18 @@
 //! The lookup reaches a few goals in turn, each from the index's memory or by a resumed read. A
 //! read always goes on to the next mark, and compares the CRC-32 of its input with the mark's.
 
-use crate::collect::Selection;
-use crate::index::crc32;
-use crate::pass::{Event, Header, clip, not_dry};
-use crate::scanner::Entry;
-use crate::slot::{self, NO_HINT, OPEN, Slot};
-use crate::{Access, Container, ENTRY_WORK, Index, Lookup, Pull, Summary};
-use core::ops::Range;
+use crate::collect::Collector;
+use crate::index::Mark;
+use crate::lookup::Wanted;
+use crate::pass::{Event, Feed, Pass, Progress, clip, pull};
+use crate::slot::{NO_HINT, OPEN, OpenEnds, Slot};
+use crate::{Access, Container, ENTRY_WORK, Index, scanner::Entry};
 use pdfbound_core::{Budget, Buffer, CHUNK_BYTES, Cause, Error, Memory};
+
+/// A read of the header decodes this much between two looks at whether it has its entry.
+const HEADER_STEP: u64 = 16 * 1024;
+/// The bytes of CRC-32 that a unit of work buys.
+const CRC_BYTES: u64 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Goal {
@@ -26,25 +30,27 @@ enum Goal {
     Copy,
 }
 
-struct Search {
+struct Search<B> {
+    collector: Collector<Wanted<[Slot; 1]>, B>,
+    sorted: bool,
     goal: Goal,
     /// The index of the next entry that the goal needs.
     from: u32,
     reached: bool,
 }
 
-impl Search {
-    fn visit(&mut self, wanted: &mut impl Selection, sorted: bool, entry: Entry) {
-        if self.reached || entry.index < self.from {
-            return;
+impl<B: Buffer<u8>> Search<B> {
+    fn slot(&self) -> Slot {
+        self.collector.selection.0[0]
+    }
+
+    fn visit(&mut self, entry: Entry) {
+        if !self.reached && entry.index >= self.from {
+            self.collector.visit(entry);
+            let missed = self.goal == Goal::Hinted && self.slot().start == OPEN;
+            self.reached = missed || (self.sorted && self.slot().end != OPEN);
+            self.from = entry.index + 1;
         }
-        match self.goal {
-            Goal::Bound => slot::bound(wanted.slots(), entry),
-            _ => wanted.offer(entry),
-        }
-        let missed = self.goal == Goal::Hinted && wanted.slots().iter().any(|s| s.start == OPEN);
-        self.reached = missed || (sorted && wanted.slots().iter().any(|slot| slot.end != OPEN));
-        self.from = entry.index + 1;
     }
 }
 
@@ -55,10 +61,10 @@ impl Search {
 /// someone who can rewrite the file between calls. Its summary has the repairs of the whole stream.
 pub struct IndexedLookup<I, M, B> {
     index: Index<I>,
-    lookup: Lookup<[Slot; 1], M, B>,
-    search: Search,
-    /// During a read: the mark that it is heading for, and the CRC-32 so far.
-    reading: Option<(usize, u32)>,
+    pass: Pass<M>,
+    search: Search<B>,
+    /// During a read: the place of the mark that it is heading for, and how far it has come.
+    reading: Option<(usize, Mark)>,
 }
 
 impl<I: AsRef<[u8]>, M: Memory, B: Buffer<u8>> IndexedLookup<I, M, B> {
@@ -70,168 +76,140 @@ impl<I: AsRef<[u8]>, M: Memory, B: Buffer<u8>> IndexedLookup<I, M, B> {
         memory: M,
         store: B,
     ) -> Result<Self, Error> {
-        if *container != index.facts.container.clone().with_max_object(container.max_object) {
+        if *container != index.container.clone().with_max_object(container.max_object) {
             return Err(Cause::InputChanged.into());
         }
-        let mut lookup = Lookup::new(container, [slot], memory, store)?;
-        lookup.pass.summary = index.facts.summary.clone();
-        let search = Search { goal: Goal::Start, from: 0, reached: true };
-        Ok(Self { index, lookup, search, reading: None })
+        let mut pass = Pass::new(container, memory)?;
+        (pass.summary, pass.input_stop) = (index.facts.summary.clone(), pass.input_at);
+        pass.summary.passes = (index.access() == Access::FullPass).into();
+        let slots = [Slot::new(slot.number, Some(slot.hint.into()))];
+        let collector = Collector::new(container, Wanted(slots, OpenEnds::NONE), store);
+        let sorted = !index.facts.header.unsorted;
+        let search = Search { collector, sorted, goal: Goal::Start, from: 0, reached: true };
+        Ok(Self { index, pass, search, reading: None })
     }
 
     /// The object, or why there is none. Call it when the lookup wants no more input.
     pub fn object(&mut self) -> Result<&[u8], Error> {
-        self.lookup.object(0)
+        self.pass.ended().and_then(|()| self.search.collector.object(0))
     }
 
-    /// The part of the object that lies inside the data.
-    fn interval(&self) -> Range<u64> {
-        let ([slot], len) = (self.lookup.wanted.0, self.index.facts.end.output);
-        slot.start.min(len)
-            ..slot.end.min(len).min(
-                slot.start.saturating_add(self.lookup.pass.container.max_object).saturating_add(1),
-            )
+    /// The object's interval: as much as lies inside the data, and shows if it is too large.
+    fn interval(&self) -> (u64, u64) {
+        let (slot, len) = (self.search.slot(), self.index.facts.end.output);
+        let most = slot.start.saturating_add(self.pass.container.max_object).saturating_add(1);
+        (slot.start.min(len), slot.end.min(len).min(most))
     }
 
-    fn advance(&mut self, budget: &Budget<'_>, input: &[u8]) -> Result<bool, Error> {
-        let changed = |error: Error| {
-            if error.outcome().is_limit() { error } else { Cause::InputChanged.into() }
-        };
-        self.read(budget, input).map_err(changed)?;
+    fn advance(&mut self, feed: &mut Feed) -> Progress {
+        let limit = |error: Error| Some(error).filter(|error| error.outcome().is_limit());
+        self.read(feed).map_err(|error| limit(error).unwrap_or(Cause::InputChanged.into()))?;
         while self.reading.is_none() {
-            let ([slot], sorted) = (&mut self.lookup.wanted.0, !self.index.facts.header.unsorted);
-            let (goal, from) = match self.search.goal {
+            let (slot, search) = (self.search.slot(), &mut self.search);
+            let (len, hinted) =
+                (self.index.facts.end.output, search.sorted && slot.hint != NO_HINT);
+            (search.goal, search.from) = match search.goal {
                 Goal::Start if self.index.access() == Access::Held => (Goal::Identify, 0),
-                Goal::Start | Goal::Identify if sorted && slot.hint != NO_HINT => {
-                    (Goal::Hinted, slot.hint)
-                }
+                Goal::Start | Goal::Identify if hinted => (Goal::Hinted, slot.hint),
                 Goal::Start | Goal::Identify => (Goal::Choose, 0),
                 Goal::Hinted if slot.start == OPEN => (Goal::Choose, 0),
-                Goal::Choose if !sorted && slot.start != OPEN => {
-                    slot.end = OPEN;
-                    (Goal::Bound, 0)
-                }
+                Goal::Choose if !search.sorted && search.collector.reopen() => (Goal::Bound, 0),
                 Goal::Hinted | Goal::Choose | Goal::Bound => (Goal::Copy, 0),
-                Goal::Copy => {
-                    let (Lookup { pass, wanted, collector }, len) =
-                        (&mut self.lookup, self.index.facts.end.output);
-                    return collector.finish(wanted, len, budget, &mut pass.summary).map(|()| true);
-                }
+                Goal::Copy => return search.collector.finish(len, &self.pass.summary, feed.budget),
             };
-            self.search = Search { goal, from, reached: goal == Goal::Identify };
-            self.begin(budget)?;
+            search.reached = search.goal == Goal::Identify;
+            if !self.reach_in_memory(feed.budget)? {
+                self.start_read()?;
+            }
         }
         Ok(false)
     }
 
-    /// Reaches the goal from the index's memory, or starts a read for it.
-    fn begin(&mut self, budget: &Budget<'_>) -> Result<(), Error> {
-        let (interval, index, search) = (self.interval(), &self.index, &mut self.search);
-        let (Lookup { pass, wanted, collector }, facts) = (&mut self.lookup, &index.facts);
-        let (sorted, first, held) =
-            (!facts.header.unsorted, pass.container.first, index.access() == Access::Held);
-        if search.goal == Goal::Copy && (held || interval.is_empty()) {
-            let bytes = index.held(interval.clone()).unwrap_or_default();
-            pass.summary.charge(budget, interval.end.saturating_sub(interval.start))?;
-            return collector.take(wanted, (interval.start, bytes), budget, &mut pass.summary);
-        } else if !matches!(search.goal, Goal::Copy | Goal::Identify) {
-            while let Some(entry) = index.entry(search.from).filter(|_| !search.reached) {
-                search.visit(wanted, sorted, entry);
-                if entry.index % 256 == 255 {
-                    budget.charge_work(256 * ENTRY_WORK / 2)?;
-                }
+    fn reach_in_memory(&mut self, budget: &Budget) -> Progress {
+        let ((start, end), index, search) = (self.interval(), &self.index, &mut self.search);
+        match search.goal {
+            Goal::Copy if index.access() == Access::Held || start == end => {
+                let bytes = index.from(index.facts.data).get(start as usize..end as usize);
+                search.collector.state.handed_again += end - start;
+                budget.charge(end - start)?;
+                search.collector.take((start, bytes.unwrap_or_default()), budget).map(|()| true)
             }
-            if search.reached || u64::from(search.from) >= facts.header.scanner.tokens / 2 {
-                return budget.check();
-            } else if held {
-                let (mut header, text) =
-                    (Header::default(), index.held(0..first).unwrap_or_default());
-                for bytes in text.chunks(CHUNK_BYTES).chain([&[][..]]) {
-                    header.read(&pass.container, (0, bytes), budget, |e| {
-                        search.visit(wanted, sorted, e)
-                    })?;
+            Goal::Copy | Goal::Identify => Ok(false),
+            _ => {
+                while let Some(entry) = index.entry(search.from).filter(|_| !search.reached) {
+                    search.visit(entry);
+                    if entry.index % 256 == 255 {
+                        budget.charge_work(256 * ENTRY_WORK / 2)?;
+                    }
                 }
-                return Ok(());
+                Ok(search.reached || index.facts.header.scanner.tokens / 2 <= search.from.into())
             }
         }
-        let usable = |place: &usize| match (search.goal, index.mark(*place)) {
-            (Goal::Copy, mark) => mark.output <= interval.start,
-            (_, mark) => mark.output <= first && mark.scanner.tokens / 2 <= search.from.into(),
+    }
+
+    /// Resumes at the last point before what the goal needs.
+    fn start_read(&mut self) -> Result<(), Error> {
+        let ((start, _), index, pass) = (self.interval(), &self.index, &mut self.pass);
+        let (goal, from, first) = (self.search.goal, self.search.from, pass.container.first);
+        let usable = |mark: &Mark| match goal {
+            Goal::Copy => mark.output <= start,
+            _ => mark.output <= first && mark.scanner.tokens / 2 <= from.into(),
         };
-        let place = (1..=facts.points).take_while(usable).count();
-        let mark = index.mark(place);
+        let place = (1..=index.facts.points).map(|n| index.mark(n)).take_while(usable).count();
+        let mark = if goal == Goal::Identify { index.facts.tail } else { index.mark(place) };
         pass.rewind()?;
         if place > 0 {
-            pass.decoder
-                .resume(&pass.container.plan, index.point(mark).ok_or(Cause::MemoryTooSmall)?)?;
+            let point = index.point(mark).ok_or(Cause::MemoryTooSmall)?;
+            pass.decoder.resume(&pass.container.plan, point)?;
         }
-        (pass.input_at, pass.output_at, pass.header.scanner) =
-            (mark.input, mark.output, mark.scanner);
-        pass.header.broken = search.goal == Goal::Copy;
-        self.reading = Some((place + 1, mark.crc));
+        (pass.input_at, pass.input_stop) = (mark.input, index.mark(place + 1).input);
+        (pass.output_at, pass.header.scanner) = (mark.output, mark.scanner);
+        pass.header.broken = goal == Goal::Copy;
+        self.reading = Some((place + 1, mark));
         Ok(())
     }
 
     /// Goes on with the read, until it ends or needs input.
-    fn read(&mut self, budget: &Budget<'_>, mut input: &[u8]) -> Result<(), Error> {
-        let (end, sorted) = (self.interval().end, !self.index.facts.header.unsorted);
-        let (Lookup { pass, wanted, collector }, search) = (&mut self.lookup, &mut self.search);
-        while let Some((place, crc)) = &mut self.reading {
-            let (mark, copying) = (self.index.mark(*place), search.goal == Goal::Copy);
-            let offered = clip(clip(input, mark.input - pass.input_at), CHUNK_BYTES as u64);
-            let (mut left, mut starved) = (offered, true);
-            if search.reached {
-                (left, pass.input_at) = (&[], pass.input_at + offered.len() as u64);
-                budget.charge_work(offered.len() as u64 / 8)?;
+    fn read(&mut self, feed: &mut Feed) -> Result<(), Error> {
+        let ((_, end), pass, search) = (self.interval(), &mut self.pass, &mut self.search);
+        while let Some((place, here)) = &mut self.reading {
+            let mark = self.index.mark(*place);
+            let offered = clip(feed.input, (mark.input - here.input).min(CHUNK_BYTES as u64));
+            let (mut part, copying) = (Feed { input: offered, ..*feed }, search.goal == Goal::Copy);
+            let room = if copying { end.saturating_sub(pass.output_at) } else { HEADER_STEP };
+            let event = if search.reached {
+                feed.budget.charge_work(part.take(offered.len()).len() as u64 / CRC_BYTES)?;
+                Event::NeedsInput
             } else {
-                let room = if copying { end - pass.output_at } else { CHUNK_BYTES as u64 / 4 };
-                let (event, summary) =
-                    pass.next(budget, &mut left, room, |e| search.visit(wanted, sorted, e))?;
-                starved = matches!(event, Event::NeedsInput);
-                match event {
-                    Event::Data(at, bytes) if copying => {
-                        search.reached = at + bytes.len() as u64 >= end;
-                        collector.take(wanted, (at, bytes), budget, summary)?;
+                pass.next(&mut part, room, |entry| search.visit(entry))?
+            };
+            here.pass(feed.take(offered.len() - part.input.len()));
+            match event {
+                Event::Data((at, bytes)) if copying => {
+                    search.reached = at + bytes.len() as u64 >= end;
+                    search.collector.take((at, bytes), feed.budget)?;
+                }
+                Event::HeaderEnd => search.reached |= !copying,
+                Event::End => return Err(Cause::InputChanged.into()),
+                Event::NeedsInput if here.input == mark.input => {
+                    let ran_out = !search.reached && *place > self.index.facts.points;
+                    if ran_out || here.crc != mark.crc {
+                        return Err(Cause::InputChanged.into());
                     }
-                    Event::HeaderEnd => search.reached |= !copying,
-                    Event::End => return Err(Cause::InputChanged.into()),
-                    _ => {}
+                    pass.input_stop = self.index.mark(*place + 1).input;
+                    self.reading = (!search.reached).then_some((*place + 1, *here));
                 }
-            }
-            let (consumed, unread) =
-                input.split_at_checked(offered.len() - left.len()).unwrap_or_default();
-            (input, *crc) = (unread, crc32(*crc, consumed));
-            if starved && pass.input_at == mark.input {
-                if *crc != mark.crc || (!search.reached && *place > self.index.facts.points) {
-                    return Err(Cause::InputChanged.into());
-                }
-                self.reading = (!search.reached).then_some((*place + 1, *crc));
-            } else if starved && input.is_empty() {
-                break;
+                Event::NeedsInput if feed.input.is_empty() => break,
+                _ => {}
             }
         }
+        pass.input_at = self.reading.map_or(pass.input_at, |(_, here)| here.input);
         Ok(())
     }
-}
 
-impl<I: AsRef<[u8]>, M: Memory, B: Buffer<u8>> Pull for IndexedLookup<I, M, B> {
-    fn wants(&self) -> Option<Range<u64>> {
-        self.lookup.wants().map(|wanted| match self.reading {
-            _ if self.index.access() == Access::FullPass => wanted,
-            Some((place, _)) => wanted.start..self.index.mark(place).input,
-            None => wanted.start..wanted.start,
-        })
-    }
-
-    fn feed(&mut self, budget: &Budget<'_>, input: &[u8]) -> Result<(), Error> {
-        let Some(wanted) = self.wants().filter(|_| self.index.access() != Access::FullPass) else {
-            return self.lookup.feed(budget, input);
-        };
-        let result = not_dry(wanted, input).and_then(|()| self.advance(budget, input));
-        self.lookup.settle(result, self.index.used_bytes())
-    }
-
-    fn summary(&self) -> &Summary {
-        self.lookup.summary()
+    fn settle(&mut self) {
+        self.search.collector.settle(&mut self.pass, self.index.used_bytes());
     }
 }
+
+pull!(IndexedLookup<I, M, B> where I: AsRef<[u8]>, M: Memory, B: Buffer<u8>);

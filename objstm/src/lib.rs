@@ -26,6 +26,7 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+mod builder;
 mod collect;
 mod container;
 mod index;
@@ -36,8 +37,9 @@ mod scanner;
 mod slot;
 mod walk;
 
+pub use builder::IndexBuilder;
 pub use container::{Container, Pull, Summary};
-pub use index::{Access, Index, IndexBuilder};
+pub use index::{Access, Index};
 pub use indexed::IndexedLookup;
 pub use lookup::Lookup;
 pub use slot::Slot;

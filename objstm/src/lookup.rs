@@ -1,12 +1,11 @@
 //! Any set of objects, in one pass.
 
+use crate::Container;
 use crate::collect::{Collector, Selection};
-use crate::pass::{Pass, not_dry};
+use crate::pass::{Feed, Pass, Progress, pull};
 use crate::scanner::Entry;
 use crate::slot::{self, OpenEnds, Slot};
-use crate::{Container, Pull, Summary};
-use core::ops::Range;
-use pdfbound_core::{Budget, Buffer, Cause, Error, Memory};
+use pdfbound_core::{Buffer, Cause, Error, Memory};
 
 pub(crate) struct Wanted<S>(pub(crate) S, pub(crate) OpenEnds);
 
@@ -28,9 +27,8 @@ impl<S: AsMut<[Slot]>> Selection for Wanted<S> {
 /// one pass, and one more scan of the header if offsets do not ascend. It keeps no record of the
 /// entries that nobody asked for.
 pub struct Lookup<S, M, B> {
-    pub(crate) pass: Pass<M>,
-    pub(crate) wanted: Wanted<S>,
-    pub(crate) collector: Collector<B>,
+    pass: Pass<M>,
+    collector: Collector<Wanted<S>, B>,
 }
 
 impl<S: AsMut<[Slot]>, M: Memory, B: Buffer<u8>> Lookup<S, M, B> {
@@ -41,50 +39,26 @@ impl<S: AsMut<[Slot]>, M: Memory, B: Buffer<u8>> Lookup<S, M, B> {
             *slot = Slot { order, ..Slot::new(slot.number, Some(slot.hint.into())) };
         }
         slot::sort(slots.as_mut(), |slot| (slot.number, slot.hint));
-        let collector = Collector::new(store, container);
-        let wanted = Wanted(slots, OpenEnds::NONE);
-        Ok(Self { pass: Pass::new(container, memory)?, wanted, collector })
+        let collector = Collector::new(container, Wanted(slots, OpenEnds::NONE), store);
+        Ok(Self { pass: Pass::new(container, memory)?, collector })
     }
 
     /// The object that the slot at `place` asked for, or why there is none. Call it when the lookup
     /// wants no more input.
     pub fn object(&mut self, place: usize) -> Result<&[u8], Error> {
-        self.pass.ended()?;
-        let slot = self.wanted.slots().get(place).ok_or(Cause::InvalidArgument)?;
-        slot.fault.map_or(Ok(()), Err)?;
-        let bytes = self.collector.store.items().get(slot.at..);
-        let len = slot.end.wrapping_sub(slot.start) as usize;
-        Ok(bytes.and_then(|bytes| bytes.get(..len)).ok_or(Cause::MemoryTooSmall)?)
+        self.pass.ended().and_then(|()| self.collector.object(place))
     }
 
-    /// A failed attempt leaves no object behind.
-    pub(crate) fn settle(
-        &mut self,
-        result: Result<bool, Error>,
-        index: usize,
-    ) -> Result<(), Error> {
-        match result {
-            Ok(true) => _ = slot::sort(self.wanted.slots(), |slot| (0, slot.order)),
-            Ok(false) => {}
-            Err(_) => self.collector.store.truncate(0),
+    fn advance(&mut self, feed: &mut Feed) -> Progress {
+        self.collector.run(&mut self.pass, feed)
+    }
+
+    fn settle(&mut self) {
+        if self.pass.end.is_some() {
+            slot::sort(self.collector.selection.slots(), |slot| (0, slot.order));
         }
-        self.pass.settle(result, size_of_val(self.wanted.slots()) + self.collector.peak + index)
+        self.collector.settle(&mut self.pass, 0);
     }
 }
 
-impl<S: AsMut<[Slot]>, M: Memory, B: Buffer<u8>> Pull for Lookup<S, M, B> {
-    fn wants(&self) -> Option<Range<u64>> {
-        self.pass.wants()
-    }
-
-    fn feed(&mut self, budget: &Budget<'_>, input: &[u8]) -> Result<(), Error> {
-        let Some(wanted) = self.wants() else { return self.pass.ended() };
-        let result = not_dry(wanted, input)
-            .and_then(|()| self.collector.run(&mut self.pass, &mut self.wanted, budget, input));
-        self.settle(result, 0)
-    }
-
-    fn summary(&self) -> &Summary {
-        &self.pass.summary
-    }
-}
+pull!(Lookup<S, M, B> where S: AsMut<[Slot]>, M: Memory, B: Buffer<u8>);

@@ -18,6 +18,13 @@ pub(crate) struct Entry {
     pub(crate) start: u64,
 }
 
+/// A receiver of entries.
+pub(crate) trait Visit: FnMut(Entry) {}
+impl<F: FnMut(Entry)> Visit for F {}
+
+/// A fault, and the count of bytes scanned up to it.
+type Scanned = Result<(), (Cause, usize)>;
+
 /// Plain words, so that an index can keep a copy with each resume point.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Scanner {
@@ -29,13 +36,8 @@ pub(crate) struct Scanner {
 }
 
 impl Scanner {
-    /// Scans the next bytes of the header. A fault comes with the count of bytes scanned.
-    pub(crate) fn scan(
-        &mut self,
-        bytes: &[u8],
-        first: u64,
-        mut visit: impl FnMut(Entry),
-    ) -> Result<(), (Cause, usize)> {
+    /// Scans the next bytes of the header.
+    pub(crate) fn scan(&mut self, bytes: &[u8], first: u64, mut visit: impl Visit) -> Scanned {
         let Self { mut state, mut value, .. } = *self;
         for (at, &byte) in bytes.iter().enumerate() {
             let digit = u64::from(byte.wrapping_sub(b'0'));
@@ -59,7 +61,7 @@ impl Scanner {
     }
 
     /// Ends the header. Its last token may touch the first object.
-    pub(crate) fn finish(&mut self, first: u64, visit: impl FnMut(Entry)) -> Result<(), Cause> {
+    pub(crate) fn finish(&mut self, first: u64, visit: impl Visit) -> Result<(), Cause> {
         self.scan(b" ", first, visit).map_err(|(cause, _)| cause)?;
         self.tokens.is_multiple_of(2).then_some(()).ok_or(Cause::BadHeaderToken)
     }

@@ -14,6 +14,7 @@ pub(crate) const NO_HINT: u32 = u32::MAX;
 pub struct Slot {
     pub(crate) number: u64,
     pub(crate) start: u64,
+    /// Once the slot is settled, the object's length.
     pub(crate) end: u64,
     /// During the header, the next slot whose end is open. Later, where the object's bytes are.
     pub(crate) at: usize,

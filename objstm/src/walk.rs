@@ -1,12 +1,11 @@
 //! Every member of a container, for parsers that load eagerly.
 
+use crate::Container;
 use crate::collect::{Collector, Selection};
-use crate::pass::{Pass, not_dry};
+use crate::pass::{Feed, Pass, Progress, pull};
 use crate::scanner::Entry;
 use crate::slot::{OpenEnds, Slot};
-use crate::{Container, Pull, Summary};
-use core::ops::Range;
-use pdfbound_core::{Budget, Buffer, Cause, Error, Memory};
+use pdfbound_core::{Buffer, Cause, Error, Memory};
 
 /// One entry of a container. It is provisional until the [`Walk`] ends well.
 #[derive(Debug)]
@@ -39,15 +38,14 @@ impl<S: Buffer<Slot>, F: FnMut(Member<'_>)> Selection for Run<S, F> {
     fn offer(&mut self, entry: Entry) {
         self.open.close(self.slots.items(), entry);
         if u64::from(entry.index) >= self.from && !self.full {
-            let mut slot = Slot::new(entry.number, None);
-            let mut open = self.open;
+            let (mut slot, mut open) = (Slot::new(entry.number, None), self.open);
             open.assign(&mut slot, self.slots.items().len(), entry);
             self.full = !self.slots.append(&[slot]);
             self.open = if self.full { self.open } else { open };
         }
     }
 
-    fn deliver(&mut self, slot: &Slot, bytes: &[u8]) {
+    fn deliver(&mut self, slot: Slot, bytes: &[u8]) {
         let bytes = slot.fault.map_or(Ok(bytes), |cause| Err(cause.into()));
         (self.visit)(Member { index: slot.index.into(), number: slot.number, bytes });
     }
@@ -60,8 +58,7 @@ impl<S: Buffer<Slot>, F: FnMut(Member<'_>)> Selection for Run<S, F> {
 /// To stop early, trip the budget.
 pub struct Walk<S, M, B, F> {
     pass: Pass<M>,
-    run: Run<S, F>,
-    collector: Collector<B>,
+    collector: Collector<Run<S, F>, B>,
 }
 
 impl<S: Buffer<Slot>, M: Memory, B: Buffer<u8>, F: FnMut(Member<'_>)> Walk<S, M, B, F> {
@@ -75,41 +72,26 @@ impl<S: Buffer<Slot>, M: Memory, B: Buffer<u8>, F: FnMut(Member<'_>)> Walk<S, M,
     ) -> Result<Self, Error> {
         slots.truncate(0);
         let run = Run { slots, open: OpenEnds::NONE, from: 0, full: false, visit };
-        let collector = Collector::new(store, container);
-        Ok(Self { pass: Pass::new(container, memory)?, run, collector })
+        let collector = Collector::new(container, run, store);
+        Ok(Self { pass: Pass::new(container, memory)?, collector })
     }
 
-    fn advance(&mut self, budget: &Budget<'_>, input: &[u8]) -> Result<bool, Error> {
-        let ended = self.collector.run(&mut self.pass, &mut self.run, budget, input)?;
-        let run = &mut self.run;
-        if !ended || !run.full {
+    fn advance(&mut self, feed: &mut Feed) -> Progress {
+        let ended = self.collector.run(&mut self.pass, feed)?;
+        if !ended || !self.collector.selection.full {
             return Ok(ended);
-        } else if run.slots().is_empty() {
-            return Err(Cause::MemoryTooSmall.into());
         }
-        self.pass.tally(size_of_val(run.slots()) + self.collector.peak);
-        (run.from, run.full, run.open) =
-            (run.from + run.slots().len() as u64, false, OpenEnds::NONE);
+        self.settle();
+        let run = &mut self.collector.selection;
+        let handled = Some(run.slots().len()).filter(|&n| n > 0).ok_or(Cause::MemoryTooSmall)?;
+        (run.from, run.full, run.open) = (run.from + handled as u64, false, OpenEnds::NONE);
         run.slots.truncate(0);
         self.pass.rewind().map(|()| false)
     }
-}
 
-impl<S: Buffer<Slot>, M: Memory, B: Buffer<u8>, F: FnMut(Member<'_>)> Pull for Walk<S, M, B, F> {
-    fn wants(&self) -> Option<Range<u64>> {
-        self.pass.wants()
-    }
-
-    fn feed(&mut self, budget: &Budget<'_>, input: &[u8]) -> Result<(), Error> {
-        let Some(wanted) = self.wants() else { return self.pass.ended() };
-        let result = not_dry(wanted, input).and_then(|()| self.advance(budget, input));
-        if result.is_err() {
-            self.collector.store.truncate(0);
-        }
-        self.pass.settle(result, size_of_val(self.run.slots()) + self.collector.peak)
-    }
-
-    fn summary(&self) -> &Summary {
-        &self.pass.summary
+    fn settle(&mut self) {
+        self.collector.settle(&mut self.pass, 0);
     }
 }
+
+pull!(Walk<S, M, B, F> where S: Buffer<Slot>, M: Memory, B: Buffer<u8>, F: FnMut(Member<'_>));

@@ -2,23 +2,17 @@
 
 use super::bits::Bits;
 use super::entry::{self, END, LITERAL, RARE};
-use super::output::Output;
-use super::table::{Distances, Literals};
-use crate::Cause;
-use crate::stage::Flow;
+use super::repeat::{literal, repeat};
+use super::table::Codes;
+use crate::stage::{Flow, Stepped};
+use crate::{Cause, window::Output};
 
-/// Decodes symbols until `position` reaches `stop`, the input runs out or the block ends (`Done`).
+/// Decodes symbols until the output reaches its stop, the input runs out or the block ends (`Done`).
 ///
 /// A match takes at most 48 bits, and is read whole or not at all, so no state lies between calls.
 /// Missing bits read as zeros. They can only choose an entry that needs more bits than there are.
-pub(super) fn decode(
-    bits: &mut Bits<'_>,
-    (literals, distances): (Literals<'_>, Distances<'_>),
-    output: &mut impl Output,
-    position: &mut usize,
-    stop: usize,
-) -> Result<Flow, Cause> {
-    while *position < stop {
+pub(super) fn decode(bits: &mut Bits, (literals, distances): Codes, out: &mut Output) -> Stepped {
+    while out.at < out.stop {
         bits.refill();
         let first = literals.follow(literals.first(bits.buffer), bits.buffer);
         let after = bits.buffer >> entry::total_bits(first);
@@ -28,8 +22,7 @@ pub(super) fn decode(
             return Ok(Flow::NeedsInput);
         };
         if first & LITERAL != 0 {
-            output.literal(*position, entry::base(first) as u8);
-            *position += 1;
+            literal(&mut out.window, &mut out.at, first);
         } else if first & END != 0 {
             return Ok(Flow::Done);
         } else if (first | second) & RARE != 0 {
@@ -37,11 +30,11 @@ pub(super) fn decode(
         } else {
             let length = entry::base(first) + entry::extra(first, taken);
             let distance = entry::base(second) + entry::extra(second, after);
-            if distance > *position {
+            if distance > out.at {
                 return Err(Cause::BadDistance);
             }
-            output.repeat(*position, distance, length);
-            *position += length;
+            repeat(&mut out.window, out.at, distance, length);
+            out.at += length;
         }
     }
     Ok(Flow::Paused)

@@ -2,8 +2,7 @@
 
 use super::bits::Bits;
 use super::entry::{self, END_OF_BLOCK, FIRST_CODE_LENGTH, FIRST_DISTANCE};
-use super::table::{self, Cell, Coded, DISTANCE_ENTRIES, DISTANCE_WIDTH, Distances};
-use super::table::{LITERAL_ENTRIES, LITERAL_WIDTH, Literals, Table};
+use super::table::{self, Cell, Coded, Codes, DISTANCE_ENTRIES, Distances, LITERAL_ENTRIES, Table};
 use crate::{Cause, work};
 
 const MAX_LITERAL_CODES: usize = 286;
@@ -32,7 +31,9 @@ impl<'a> Tables<'a> {
     }
 }
 
-/// Each `read` method returns false if it ran out of input, and is then called again.
+/// False if the input ran out. The method is then called again.
+type Finished = Result<bool, Cause>;
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Header {
     literal_codes: usize,
@@ -59,11 +60,7 @@ impl Header {
         Ok(Self { literal_codes, all_codes, length_codes, ..Self::default() })
     }
 
-    pub(super) fn read_length_code(
-        &mut self,
-        bits: &mut Bits<'_>,
-        tables: &mut Tables<'_>,
-    ) -> Result<bool, Cause> {
+    pub(super) fn read_length_code(&mut self, bits: &mut Bits, tables: &mut Tables) -> Finished {
         for &symbol in ORDER.get(self.done..self.length_codes).unwrap_or_default() {
             let Some(length) = bits.take(3) else { return Ok(false) };
             (self.packed, self.done) = (self.packed | length << (3 * symbol), self.done + 1);
@@ -74,16 +71,14 @@ impl Header {
             tables.symbols[used % 32] = table::coded(FIRST_CODE_LENGTH + symbol, length);
             used += usize::from(length > 0);
         }
-        self.widths.1 = build_distances(&tables.symbols[..used % 32], tables.distances, false)?;
+        // Unlike the other two, this code must be complete.
+        (used > 1).then_some(()).ok_or(Cause::BadBlock)?;
+        self.widths.1 = table::build(&tables.symbols[..used % 32], tables.distances)?;
         self.done = 0;
         Ok(true)
     }
 
-    pub(super) fn read_lengths(
-        &mut self,
-        bits: &mut Bits<'_>,
-        tables: &mut Tables<'_>,
-    ) -> Result<bool, Cause> {
+    pub(super) fn read_lengths(&mut self, bits: &mut Bits, tables: &mut Tables) -> Finished {
         let code = Distances { cells: tables.distances, width: self.widths.1 };
         while self.done < self.all_codes {
             bits.refill();
@@ -100,31 +95,25 @@ impl Header {
                 return Err(Cause::BadBlock);
             }
             for index in (self.done..self.done + repeat).take_while(|_| length > 0) {
-                let gap = if index < self.literal_codes {
-                    0
-                } else {
-                    FIRST_DISTANCE - self.literal_codes
-                };
+                let distance = index.checked_sub(self.literal_codes);
+                let symbol = distance.map_or(index, |distance| FIRST_DISTANCE + distance);
                 let place = tables.symbols.get_mut(self.used).ok_or(Cause::BadBlock)?;
-                (*place, self.used) = (table::coded(index + gap, length), self.used + 1);
+                (*place, self.used) = (table::coded(symbol, length), self.used + 1);
             }
             (self.done, self.previous) = (self.done + repeat, length);
         }
         Ok(true)
     }
 
-    pub(super) fn build(&mut self, tables: &mut Tables<'_>) -> Result<(), Cause> {
+    pub(super) fn build(&mut self, tables: &mut Tables) -> Result<(), Cause> {
         let symbols = tables.symbols.get(..self.used).unwrap_or_default();
         let before = |limit: usize| symbols.partition_point(|&coded| table::split(coded).0 < limit);
-        let (literals, distances) =
-            symbols.split_at_checked(before(FIRST_DISTANCE)).unwrap_or_default();
+        let parts = symbols.split_at_checked(before(FIRST_DISTANCE));
         // A block with no end code could never end.
-        if literals.get(before(END_OF_BLOCK)).is_none_or(|&end| table::split(end).0 != END_OF_BLOCK)
-        {
-            return Err(Cause::BadBlock);
-        }
-        self.widths.0 = table::build(literals, tables.literals, LITERAL_WIDTH, true)?;
-        self.widths.1 = build_distances(distances, tables.distances, true)?;
+        let can_end = before(END_OF_BLOCK) < before(END_OF_BLOCK + 1);
+        let (literals, distances) = parts.filter(|_| can_end).ok_or(Cause::BadBlock)?;
+        self.widths.0 = table::build(literals, tables.literals)?;
+        self.widths.1 = table::build(distances, tables.distances)?;
         Ok(())
     }
 
@@ -135,16 +124,8 @@ impl Header {
         work::TABLES + lengths + cells * size_of::<Cell>() as u64 / work::CLEARED_PER_UNIT
     }
 
-    pub(super) fn codes<'a>(&self, tables: &'a Tables<'_>) -> (Literals<'a>, Distances<'a>) {
+    pub(super) fn codes<'a>(&self, tables: &'a Tables) -> Codes<'a> {
         let literals = Table { cells: tables.literals, width: self.widths.0 };
         (literals, Table { cells: tables.distances, width: self.widths.1 })
     }
-}
-
-fn build_distances(
-    symbols: &[Coded],
-    cells: &mut [Cell; DISTANCE_ENTRIES],
-    sparse: bool,
-) -> Result<u32, Cause> {
-    table::build(symbols, cells, DISTANCE_WIDTH, sparse)
 }

@@ -8,22 +8,21 @@ mod careful;
 mod entry;
 mod fast;
 mod header;
-mod output;
+mod repeat;
 mod table;
 
-use crate::stage::{Flow, copy};
-use crate::window::Window;
+use crate::stage::{Flow, Stepped, copy};
+use crate::window::Output;
 use crate::{Cause, work};
 use bits::Bits;
 use header::{Header, MAX_CODES, Tables};
-use output::{Nowhere, Output};
-use table::{Distances, Literals};
 
 /// Whether `run` works without a window.
 pub(crate) const CAN_COUNT: bool = true;
-pub(crate) const TABLE_BYTES: usize = header::TABLE_BYTES;
+/// The engine's part of the workspace.
+pub(crate) type Memory = [u8; header::TABLE_BYTES];
 /// The bit buffer, five bytes of state, and the symbols of the block's codes.
-pub(crate) const SAVED_BYTES: usize = 8 + 5 + 2 * MAX_CODES;
+pub(crate) type Saved = [u8; 8 + 5 + 2 * MAX_CODES];
 
 /// What the engine reads next.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -49,19 +48,12 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    /// Decodes `input` into `window` from `position` on, and advances both. It pauses at `stop`,
-    /// within the window's slack. `NeedsInput` means that all of `input` is consumed; otherwise no
-    /// byte is consumed beyond those used. It adds to `work` for each block.
-    pub(crate) fn run(
-        &mut self,
-        input: &mut &[u8],
-        target: (Option<&mut Window>, &mut usize, usize),
-        tables: &mut [u8; TABLE_BYTES],
-        work: &mut u64,
-    ) -> Result<Flow, Cause> {
-        let mut tables = Tables::new(tables).ok_or(Cause::MemoryTooSmall)?;
+    /// Decodes `input` to `out`, and advances both. `NeedsInput` means that all of `input` is
+    /// consumed; otherwise no byte is consumed beyond those used.
+    pub(crate) fn run(&mut self, input: &mut &[u8], out: &mut Output, own: &mut Memory) -> Stepped {
+        let mut tables = Tables::new(own).ok_or(Cause::MemoryTooSmall)?;
         let mut bits = Bits { input, at: 0, buffer: self.buffer, count: self.count };
-        let result = self.blocks(&mut bits, target, &mut tables, work);
+        let result = self.blocks(&mut bits, out, &mut tables);
         if result != Ok(Flow::NeedsInput) {
             bits.give_back();
         }
@@ -70,32 +62,22 @@ impl Engine {
         result
     }
 
-    fn blocks(
-        &mut self,
-        bits: &mut Bits<'_>,
-        (mut window, position, stop): (Option<&mut Window>, &mut usize, usize),
-        tables: &mut Tables<'_>,
-        work: &mut u64,
-    ) -> Result<Flow, Cause> {
+    fn blocks(&mut self, bits: &mut Bits, out: &mut Output, tables: &mut Tables) -> Stepped {
         loop {
-            let flow = match (self.state, window.as_deref_mut()) {
-                (State::Stored(left), window) => self.stored(bits, left, window, position, stop),
-                (State::Fixed | State::Dynamic, window) => {
-                    let fixed = self.state == State::Fixed;
-                    let codes = if fixed { table::FIXED } else { self.header.codes(tables) };
-                    match window {
-                        Some(window) => symbols(bits, codes, window, position, stop)?,
-                        None => symbols(bits, codes, &mut Nowhere, position, stop)?,
-                    }
-                }
-                _ => {
-                    let state = self.read_header(bits, tables, work).transpose();
-                    let Some(state) = state else { return Ok(Flow::NeedsInput) };
-                    let in_tables = matches!(self.state, State::LengthCode | State::Lengths);
-                    if in_tables && state != Ok(State::Lengths) {
-                        *work += self.header.work();
-                    }
-                    self.state = state?;
+            let flow = match self.state {
+                State::Stored(left) => self.stored(bits, out, left),
+                State::Fixed => fast::decode(bits, table::FIXED, out)?,
+                State::Dynamic => fast::decode(bits, self.header.codes(tables), out)?,
+                before => {
+                    let Some(next) = self.read_header(bits, tables).transpose() else {
+                        return Ok(Flow::NeedsInput);
+                    };
+                    out.work += match (before, next) {
+                        (State::BlockHeader, _) => work::BLOCK,
+                        (State::Lengths, _) | (_, Err(_)) => self.header.work(),
+                        _ => 0,
+                    };
+                    self.state = next?;
                     continue;
                 }
             };
@@ -108,12 +90,7 @@ impl Engine {
 
     /// Reads one part of a block's header (3.2.3, 3.2.4), and returns the next state. `None` asks
     /// for input.
-    fn read_header(
-        &mut self,
-        bits: &mut Bits<'_>,
-        tables: &mut Tables<'_>,
-        work: &mut u64,
-    ) -> Result<Option<State>, Cause> {
+    fn read_header(&mut self, bits: &mut Bits, to: &mut Tables) -> Result<Option<State>, Cause> {
         Ok(match self.state {
             State::StoredLength => match bits.take(bits.count % 8).and_then(|_| bits.take(32)) {
                 Some(both) if both as u16 != !(both >> 16) as u16 => return Err(Cause::BadBlock),
@@ -124,35 +101,26 @@ impl Engine {
                 self.header = Header::new(counts as usize)?;
                 Some(State::LengthCode)
             }
-            State::LengthCode => {
-                self.header.read_length_code(bits, tables)?.then_some(State::Lengths)
-            }
-            State::Lengths if !self.header.read_lengths(bits, tables)? => None,
-            State::Lengths => self.header.build(tables).map(|()| Some(State::Dynamic))?,
+            State::LengthCode => self.header.read_length_code(bits, to)?.then_some(State::Lengths),
+            State::Lengths if !self.header.read_lengths(bits, to)? => None,
+            State::Lengths => self.header.build(to).map(|()| Some(State::Dynamic))?,
             _ => {
                 let Some(header) = bits.take(3) else { return Ok(None) };
-                (self.final_block, *work) = (header & 1 == 1, *work + work::BLOCK);
+                self.final_block = header & 1 == 1;
                 let types = [State::StoredLength, State::Fixed, State::Counts];
                 Some(*types.get(header as usize >> 1).ok_or(Cause::BadBlock)?)
             }
         })
     }
 
-    fn stored(
-        &mut self,
-        bits: &mut Bits<'_>,
-        left: u16,
-        window: Option<&mut Window>,
-        position: &mut usize,
-        stop: usize,
-    ) -> Flow {
+    fn stored(&mut self, bits: &mut Bits, out: &mut Output, left: u16) -> Flow {
         bits.give_back();
         let input = bits.input.get(bits.at..).unwrap_or_default();
-        let count = input.len().min(stop.saturating_sub(*position)).min(left.into());
-        if let Some(free) = window.and_then(|window| window.get_mut(*position..)) {
+        let count = input.len().min(out.stop.saturating_sub(out.at)).min(left.into());
+        if let Some(free) = out.window.as_mut().and_then(|window| window.get_mut(out.at..)) {
             copy(free, input.get(..count).unwrap_or_default());
         }
-        (bits.at, *position) = (bits.at + count, *position + count);
+        (bits.at, out.at) = (bits.at + count, out.at + count);
         self.state = State::Stored(left - count as u16);
         match self.state {
             State::Stored(0) => Flow::Done,
@@ -167,11 +135,7 @@ impl Engine {
     }
 
     /// Works anywhere but inside a block's header.
-    pub(crate) fn save(
-        &self,
-        tables: &[u8; TABLE_BYTES],
-        to: &mut [u8; SAVED_BYTES],
-    ) -> Option<()> {
+    pub(crate) fn save(&self, tables: &Memory, to: &mut Saved) -> Option<()> {
         let (kind, number) = match self.state {
             State::BlockHeader => (0, 0),
             State::Stored(left) => (1, left),
@@ -186,18 +150,11 @@ impl Engine {
         Some(())
     }
 
-    pub(crate) fn load(
-        &mut self,
-        tables: &mut [u8; TABLE_BYTES],
-        from: &[u8; SAVED_BYTES],
-    ) -> Option<()> {
+    pub(crate) fn load(&mut self, tables: &mut Memory, from: &Saved) -> Option<()> {
         let (buffer, rest) = from.split_first_chunk()?;
-        let (&[count @ 0..64, final_block, kind, low, high], symbols) = rest.split_first_chunk()?
-        else {
-            return None;
-        };
+        let (&[count, final_block, kind, low, high], symbols) = rest.split_first_chunk()?;
         let number = u16::from_le_bytes([low, high]);
-        (self.count, self.final_block) = (count.into(), final_block != 0);
+        (self.count, self.final_block) = (u32::from(count % 64), final_block != 0);
         self.buffer = bits::low(u64::from_le_bytes(*buffer), self.count);
         let states = [State::BlockHeader, State::Stored(number), State::Fixed, State::Dynamic];
         self.state = *states.get(usize::from(kind))?;
@@ -208,17 +165,4 @@ impl Engine {
         }
         Some(())
     }
-}
-
-fn symbols(
-    bits: &mut Bits<'_>,
-    codes: (Literals<'_>, Distances<'_>),
-    output: &mut impl Output,
-    position: &mut usize,
-    stop: usize,
-) -> Result<Flow, Cause> {
-    if fast::decode(bits, codes, output, position, stop)? {
-        return Ok(Flow::Done);
-    }
-    careful::decode(bits, codes, output, position, stop)
 }

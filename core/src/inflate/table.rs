@@ -8,7 +8,7 @@ use crate::Cause;
 
 const MAX_CODE_LENGTH: usize = 15;
 pub(super) const LITERAL_WIDTH: u32 = 11;
-pub(super) const DISTANCE_WIDTH: u32 = 8;
+const DISTANCE_WIDTH: u32 = 8;
 /// The most entries that any complete code needs at these widths, second tables included. zlib's
 /// `enough` program finds them, for 288 and 32 symbols.
 pub(super) const LITERAL_ENTRIES: usize = 2342;
@@ -38,8 +38,9 @@ pub(super) struct Table<'a, const ENTRIES: usize, const MAX_WIDTH: u32> {
     pub(super) width: u32,
 }
 
-pub(super) type Literals<'a> = Table<'a, LITERAL_ENTRIES, LITERAL_WIDTH>;
 pub(super) type Distances<'a> = Table<'a, DISTANCE_ENTRIES, DISTANCE_WIDTH>;
+/// The codes of a block: literals and lengths, and distances.
+pub(super) type Codes<'a> = (Table<'a, LITERAL_ENTRIES, LITERAL_WIDTH>, Distances<'a>);
 
 impl<const ENTRIES: usize, const MAX_WIDTH: u32> Table<'_, ENTRIES, MAX_WIDTH> {
     #[inline(always)]
@@ -60,19 +61,18 @@ impl<const ENTRIES: usize, const MAX_WIDTH: u32> Table<'_, ENTRIES, MAX_WIDTH> {
 }
 
 /// The fixed codes of 3.2.6.
-pub(super) static FIXED: (Literals<'_>, Distances<'_>) = (
-    Table {
-        cells: &fixed(9, &[(256, 280, 7), (0, 144, 8), (280, 288, 8), (144, 256, 9)]),
-        width: 9,
-    },
-    Table { cells: &fixed(5, &[(FIRST_DISTANCE, FIRST_DISTANCE + 32, 5)]), width: 5 },
-);
+pub(super) static FIXED: Codes = {
+    const LITERALS: [Run; 4] = [(256, 280, 7), (0, 144, 8), (280, 288, 8), (144, 256, 9)];
+    const DISTANCES: [Run; 1] = [(FIRST_DISTANCE, FIRST_DISTANCE + 32, 5)];
+    let literals = Table { cells: &const { fixed(9, &LITERALS) }, width: 9 };
+    (literals, Table { cells: &const { fixed(5, &DISTANCES) }, width: 5 })
+};
 
-/// `runs` has ranges of symbols with the length of their codes, in the order of those codes.
-const fn fixed<const ENTRIES: usize>(
-    width: u32,
-    mut runs: &[(usize, usize, u32)],
-) -> [Cell; ENTRIES] {
+/// A range of symbols, and the length of their codes.
+type Run = (usize, usize, u32);
+
+/// `runs` is in the order of the codes.
+const fn fixed<const ENTRIES: usize>(width: u32, mut runs: &[Run]) -> [Cell; ENTRIES] {
     let (mut cells, mut code) = ([[0; 4]; ENTRIES], 0);
     while let &[(mut symbol, end, length), ref rest @ ..] = runs {
         while symbol < end {
@@ -98,15 +98,12 @@ const fn next_code(code: usize, length: u32) -> usize {
 
 /// Fills `cells` for `symbols`, which are in ascending order, and returns the table's width.
 ///
-/// The code must be complete. The exceptions, from 3.2.7, are no code and one code of one bit;
-/// `sparse` allows them.
-#[inline(always)]
+/// The code must be complete. The exceptions, from 3.2.7, are no code and one code of one bit.
 pub(super) fn build<const ENTRIES: usize>(
     symbols: &[Coded],
     cells: &mut [Cell; ENTRIES],
-    max_width: u32,
-    sparse: bool,
 ) -> Result<u32, Cause> {
+    let max_width = if ENTRIES == LITERAL_ENTRIES { LITERAL_WIDTH } else { DISTANCE_WIDTH };
     let mut counts = [0u16; MAX_CODE_LENGTH + 1];
     symbols.iter().for_each(|&symbol| counts[split(symbol).1] += 1);
     let (mut starts, mut total, mut space, mut longest) = ([0u16; MAX_CODE_LENGTH + 1], 0, 0, 1);
@@ -115,7 +112,7 @@ pub(super) fn build<const ENTRIES: usize>(
         space += u32::from(counts[length]) << (MAX_CODE_LENGTH - length);
         longest = if counts[length] > 0 { length as u32 } else { longest };
     }
-    if space != 1 << MAX_CODE_LENGTH && !(sparse && longest == 1 && total <= 1) {
+    if space != 1 << MAX_CODE_LENGTH && (longest > 1 || total > 1) {
         return Err(Cause::BadBlock);
     }
     let mut sorted = [0u16; FIRST_DISTANCE];
@@ -151,13 +148,12 @@ pub(super) fn build<const ENTRIES: usize>(
                     filled = 2 * filled + u32::from(counts[(width + bits) as usize % 16]);
                 }
                 second = second.end..second.end + (1 << bits);
-                cells[prefix] =
-                    (RARE | LINK | (second.start as u32) << 16 | bits << 8).to_ne_bytes();
+                let link = RARE | LINK | (second.start as u32) << 16 | bits << 8;
+                cells[prefix] = link.to_ne_bytes();
             }
-            let mut index = second.start + (code >> width);
+            let (mut index, entry) = (second.start + (code >> width), entry::new(symbol, length));
             while index < second.end {
-                *cells.get_mut(index).ok_or(Cause::BadBlock)? =
-                    entry::new(symbol, length).to_ne_bytes();
+                *cells.get_mut(index).ok_or(Cause::BadBlock)? = entry.to_ne_bytes();
                 index += 1 << (length - width);
             }
             code = next_code(code, length);

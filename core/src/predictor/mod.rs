@@ -5,7 +5,7 @@
 mod png;
 mod tiff;
 
-use crate::stage::{Call, Flow, SMALL_BUFFER};
+use crate::stage::{Call, Flow, SMALL_BUFFER, Stepped, copy};
 use crate::{Cause, work};
 
 /// The checked shape of an image's rows.
@@ -20,29 +20,14 @@ pub(crate) struct Rows {
 
 impl Rows {
     /// Takes the length of a row out of `allowance`.
-    pub(crate) fn new(
-        predictor: i64,
-        colors: i64,
-        bits: i64,
-        columns: i64,
-        allowance: &mut u32,
-    ) -> Result<Self, Cause> {
-        if !matches!(
-            (predictor, colors, bits, columns),
-            (2 | 10..=15, 1.., 1 | 2 | 4 | 8 | 16, 1..)
-        ) {
-            return Err(Cause::BadParameter);
-        }
-        let samples = colors.saturating_mul(columns);
-        let length = u32::try_from((samples.saturating_mul(bits) as u64).div_ceil(8)).ok();
-        *allowance =
-            length.and_then(|length| allowance.checked_sub(length)).ok_or(Cause::RowsTooWide)?;
-        Ok(Self {
-            png: predictor >= 10,
-            bits: bits as u8,
-            colors: colors as u32,
-            samples: samples as u32,
-        })
+    pub(crate) fn new(parameters: [i64; 5], allowance: &mut u32) -> Result<Self, Cause> {
+        let [predictor, colors, bits, columns, _] = parameters;
+        let known = matches!((predictor, bits), (2 | 10..=15, 1 | 2 | 4 | 8 | 16));
+        (known && colors > 0 && columns > 0).then_some(()).ok_or(Cause::BadParameter)?;
+        let (png, samples) = (predictor >= 10, colors.saturating_mul(columns));
+        let length = (samples.saturating_mul(bits) as u64).div_ceil(8);
+        *allowance = u64::from(*allowance).checked_sub(length).ok_or(Cause::RowsTooWide)? as u32;
+        Ok(Self { png, bits: bits as u8, colors: colors as u32, samples: samples as u32 })
     }
 
     fn length(self) -> usize {
@@ -74,21 +59,16 @@ impl Predictor {
         Self { rows, start: 0, filled: 0, tag: None }
     }
 
-    pub(crate) fn step(&mut self, call: &mut Call<'_>, buffer: &mut [u8]) -> Result<Flow, Cause> {
+    pub(crate) fn step(&mut self, call: &mut Call, buffer: &mut [u8]) -> Stepped {
         let length = self.rows.length();
         if self.start == 0 || self.start + length > buffer.len() {
-            // No row is begun that does not fit, so only the row above has to move.
+            // No row is begun that does not fit, so only the row above has to move. At the start
+            // there is none, and zeros stand in for it.
             let (front, rest) = buffer.split_at_mut_checked(length).ok_or(Cause::MemoryTooSmall)?;
-            match self
-                .start
-                .checked_sub(2 * length)
-                .and_then(|above| rest.get(above..)?.get(..length))
+            if copy(front, rest.get(self.start.wrapping_sub(2 * length)..).unwrap_or_default()) == 0
             {
-                Some(above) => front.copy_from_slice(above),
-                None => {
-                    front.fill(0);
-                    call.work += length as u64 / work::CLEARED_PER_UNIT;
-                }
+                front.fill(0);
+                call.work += length as u64 / work::CLEARED_PER_UNIT;
             }
             self.start = length;
         }
@@ -99,12 +79,7 @@ impl Predictor {
     }
 
     #[inline(always)]
-    fn rows(
-        &mut self,
-        call: &mut Call<'_>,
-        buffer: &mut [u8],
-        length: usize,
-    ) -> Result<Flow, Cause> {
+    fn rows(&mut self, call: &mut Call, buffer: &mut [u8], length: usize) -> Stepped {
         let (stop, pixel) = (self.start + call.room, self.rows.pixel_bytes());
         while self.start < stop {
             let both = buffer.get_mut(self.start - length..self.start + length);
