@@ -43,9 +43,10 @@ need_conda() {
 
 # need_python COMMAND_OR_NAME REQUIREMENT: installs into one virtual environment, $TOOLS/python.
 need_python() {
+    python3 -c 'import ensurepip' 2>/dev/null || need_debian ensurepip python3 python3-venv
     [ -e "$TOOLS/python/bin/pip" ] || python3 -m venv "$TOOLS/python"
-    [ -e "$TOOLS/python/.has-$1" ] && return
-    "$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check "$2" && touch "$TOOLS/python/.has-$1"
+    [ -e "$TOOLS/python/.has-$2" ] && return
+    "$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check "$2" && touch "$TOOLS/python/.has-$2"
 }
 
 # cross_cargo TARGET SUBCOMMAND ARGUMENT...: cargo for another target. Where rustup cannot add the

@@ -68,13 +68,10 @@ fn an_index_never_gives_a_wrong_object() {
 
 #[test]
 fn the_reader_survives_damaged_files() {
-    let originals = [
-        pdfbound_fixtures::honest::ALL[0].1(),
-        pdfbound_fixtures::pdf::with_content("[/AHx]", b"6869>"),
-    ];
+    let originals = [0, 1, 2].map(|small| pdfbound_fixtures::honest::ALL[small].1());
     check(3000, |bytes| {
         let mut dice = Dice::new(bytes);
-        let mut file = originals[dice.below(2)].clone();
+        let mut file = originals[dice.below(3)].clone();
         (0..=dice.below(3)).for_each(|_| dice.damage(&mut file));
         files::reader(&file);
     });

@@ -110,7 +110,7 @@ causes! {
     }
     TooManyRequests { TooManyRequests "every worker is busy; try again later" }
     InvalidUse {
-        MemoryTooSmall "the memory lent is too small; size it from the plan"
+        MemoryTooSmall "the memory lent is smaller than the plan needs, or could not be allocated"
         InvalidArgument "an argument is outside the range that the call allows"
         OutOfOrder "a call came out of order; feed all the input that is wanted first"
     }

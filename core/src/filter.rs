@@ -64,6 +64,12 @@ impl Filter {
         self.kind.name()
     }
 
+    /// The value of one of the [`PARAMETERS`](Self::PARAMETERS).
+    pub fn get(&self, key: &[u8]) -> Option<i64> {
+        let mut pairs = Self::PARAMETERS.iter().zip(self.parameters);
+        pairs.find(|(name, _)| name.as_bytes() == key).map(|(_, value)| value)
+    }
+
     /// Sets a parameter. Keys outside [`PARAMETERS`](Self::PARAMETERS) are ignored, so a host can
     /// pass every integer in `/DecodeParms`.
     #[must_use]

@@ -8,10 +8,10 @@ use crate::Cause;
 use crate::stage::{Flow, Stepped};
 use crate::window::{LAST_STOP, Output, Window};
 
-// After a refill 56 bits may be dropped and 64 may be looked at.
-const LONGEST_MATCH_BITS: u32 = (15 + 5) + (15 + 13);
-const _: () = assert!(LONGEST_MATCH_BITS + LITERAL_WIDTH <= 64);
-const _: () = assert!(BURST as u32 * LITERAL_WIDTH <= LONGEST_MATCH_BITS);
+// After a refill, 56 bits may be dropped and 64 looked at. A match drops at most 48, and so does a
+// burst of literals; the next entry is looked up after either.
+const _: () =
+    assert!((15 + 5) + (15 + 13) + LITERAL_WIDTH <= 64 && BURST as u32 * LITERAL_WIDTH <= 48);
 
 /// Runs the fast loop, compiled once with a window and once without, and then the careful one.
 #[inline(never)]

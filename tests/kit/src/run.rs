@@ -61,7 +61,7 @@ pub fn decode(plan: &Plan, raw: &[u8], budget: &Budget<'_>, cuts: &Cuts) -> Run 
         // Half of all cuttings tell of the end only after the last byte has gone in.
         let (input, last) = (
             &rest[..size.min(rest.len())],
-            size >= rest.len() && (rest.is_empty() || cuts.dirt % 2 == 0),
+            size >= rest.len() && (rest.is_empty() || cuts.dirt.is_multiple_of(2)),
         );
         let step = match decoder.step(budget, input, last, room) {
             Ok(step) => step,

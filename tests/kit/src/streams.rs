@@ -181,7 +181,7 @@ pub fn budgets(bytes: &[u8]) {
     );
     let full = decode(&plan, &raw, &free, &cuts);
     let near = |total: u64, kind: u64, part: u64| {
-        [total, total.saturating_sub(1), total * part >> 16, total * 2][kind as usize % 4]
+        [total, total.saturating_sub(1), (total * part) >> 16, total * 2][kind as usize % 4]
     };
     let (limit, allowance) = (
         near(free.decoded_bytes(), choices[0], choices[1]).min(CAP),

@@ -1,0 +1,102 @@
+//! Predictors, ASCII85 and a lookup, against lopdf and hayro. Everyone returns a new `Vec`.
+
+use crate::race::{Output, Result, Run, race};
+use crate::samples::Sample;
+use hayro_syntax::object::{Dict, ObjectIdentifier, Stream};
+use pdfbound::{Budget, Filter, Guard, Mode, Plan, Settings};
+use pdfbound_fixtures::{encode, honest, pdf::Pdf};
+use std::time::Duration;
+
+/// A stream as we are told of it, as a parser is, and its raw data.
+type Input = (Filter, String, Vec<u8>);
+
+/// No parser offers its predictor alone. So the rows go into stored zlib blocks, the cheapest
+/// wrapping there is, and everyone's time includes unwrapping them.
+pub fn predictor(samples: &[Sample], time: Duration) -> Vec<Result> {
+    let predicted = samples.iter().filter_map(|sample| {
+        let ([colors, bits, columns], output) = sample.png.as_ref()?;
+        let entries = format!("/Filter /FlateDecode /DecodeParms << /Predictor 15 /Colors {colors} /BitsPerComponent {bits} /Columns {columns} >>");
+        let filter = pdfbound::parse_filter(&format!("Fl,Predictor=15,Colors={colors},BitsPerComponent={bits},Columns={columns}")).ok()?;
+        Some(((filter, entries, miniz_oxide::deflate::compress_to_vec_zlib(&sample.decoded, 0)), &output[..]))
+    });
+    let (inputs, expected): (Vec<_>, Vec<_>) = predicted.unzip();
+    against_parsers(&inputs, &expected, time)
+}
+
+/// Real ASCII85 nearly always wraps compressed data, so each class's compressed data is encoded.
+pub fn ascii85(samples: &[Sample], time: Duration) -> Vec<Result> {
+    let filter = Filter::named(b"ASCII85Decode").expect("a known filter");
+    let encoded = |sample: &Sample| {
+        (filter, "/Filter /ASCII85Decode".to_owned(), encode::ascii85(&sample.encoded))
+    };
+    let expected: Vec<_> = samples.iter().map(|sample| &sample.encoded[..]).collect();
+    against_parsers(&samples.iter().map(encoded).collect::<Vec<_>>(), &expected, time)
+}
+
+fn against_parsers(inputs: &[Input], expected: &[&[u8]], time: Duration) -> Vec<Result> {
+    const FIRST: u32 = 5;
+    let (mut file, numbers) = (Pdf::with_page("[]"), FIRST..FIRST + inputs.len() as u32);
+    for (number, (_, entries, raw)) in numbers.clone().zip(inputs) {
+        file.stream(number, entries, raw);
+    }
+    let file = file.with_table("/Root 1 0 R");
+
+    let ours: Run<'_> = Box::new(|at, show| {
+        let (filter, _, raw) = &inputs[at];
+        let plan = Plan::new([*filter], Mode::Strict).expect("a valid chain");
+        show(Output::Bytes(
+            &pdfbound::decode(&plan, raw, &Budget::default()).expect("a sound stream").bytes,
+        ));
+    });
+    let document = lopdf::Document::load_mem(&file).expect("a sound file");
+    let find = |number: u32| {
+        document.get_object((number, 0)).and_then(lopdf::Object::as_stream).expect("a stream")
+    };
+    let streams: Vec<_> = numbers.clone().map(find).collect();
+    let lopdf: Run<'_> = Box::new(move |at, show| {
+        show(Output::Bytes(&streams[at].decompressed_content().expect("a sound stream")))
+    });
+
+    let document = hayro_syntax::Pdf::new(file.clone()).expect("a sound file");
+    let find = |number: u32| {
+        document
+            .xref()
+            .get::<Stream<'_>>(ObjectIdentifier::new(number, 0))
+            .expect("a stream")
+    };
+    let streams: Vec<_> = numbers.map(find).collect();
+    let hayro: Run<'_> = Box::new(move |at, show| {
+        show(Output::Bytes(&streams[at].decoded().expect("a sound stream")))
+    });
+    race(expected, time, ours, vec![("lopdf", lopdf), ("hayro", hayro)])
+}
+
+/// The catalog of the 45 MB fixture, from opening the file.
+pub fn lookup(time: Duration) -> Vec<Result> {
+    let (path, catalog) = (&pdfbound_fixtures::path(honest::LARGE), 2 + honest::LARGE_ENTRIES);
+    let expected = format!("<< /Type /Catalog /Pages {} 0 R >>", catalog - 1);
+    let ours: Run<'_> = Box::new(|_, show| {
+        let (file, budget, settings) = (
+            std::fs::File::open(path).expect("the fixture"),
+            Budget::default(),
+            Settings::default(),
+        );
+        let mut document = pdfbound_reader::Document::open(&file, Guard::new(&budget, &settings))
+            .expect("a sound file");
+        show(Output::Bytes(
+            document.objects(&[catalog]).remove(0).expect("the catalog").bytes.trim_ascii(),
+        ));
+    });
+    let hayro: Run<'_> = Box::new(|_, show| {
+        let document = hayro_syntax::Pdf::new(std::fs::read(path).expect("the fixture"))
+            .expect("a sound file");
+        show(Output::Bytes(
+            document.xref().get::<Dict<'_>>(document.xref().root_id()).expect("the catalog").data(),
+        ));
+    });
+    let mut results = race(&[expected.as_bytes()], time, ours, vec![("hayro", hayro)]);
+    results
+        .iter_mut()
+        .for_each(|result| result.speed *= honest::LARGE_BYTES as f64 / expected.len() as f64);
+    results
+}

@@ -1,0 +1,103 @@
+//! Runs contestants in turns, and keeps each one's best time.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+/// Decodes input number `at`, and shows its output, or just its length, to the callback.
+pub type Run<'a> = Box<dyn FnMut(usize, &mut dyn FnMut(Output<'_>)) + 'a>;
+
+pub enum Output<'a> {
+    Bytes(&'a [u8]),
+    Length(u64),
+}
+
+pub struct Result {
+    pub peer: &'static str,
+    pub ratio: f64,
+    pub streams: usize,
+    /// Ours, in MB of output a second.
+    pub speed: f64,
+}
+
+pub struct Row {
+    pub work: &'static str,
+    pub class: &'static str,
+    pub result: Result,
+}
+
+/// A turn repeats a small class until it takes about this long, so that the clock can resolve it.
+const TURN: Duration = Duration::from_millis(2);
+const MIN_ROUNDS: usize = 5;
+
+/// Checks every contestant against `expected`, and then times them for about `time`.
+pub fn race<'a>(
+    expected: &[&[u8]],
+    time: Duration,
+    ours: Run<'a>,
+    peers: Vec<(&'static str, Run<'a>)>,
+) -> Vec<Result> {
+    if expected.is_empty() {
+        return Vec::new();
+    }
+    let mut all: Vec<_> = std::iter::once(("pdfbound", ours)).chain(peers).collect();
+    for (name, run) in &mut all {
+        for (at, &bytes) in expected.iter().enumerate() {
+            let mut agrees = false;
+            run(at, &mut |output| match output {
+                Output::Bytes(output) => agrees = output == bytes,
+                Output::Length(length) => agrees = length == bytes.len() as u64,
+            });
+            assert!(agrees, "{name} disagrees on stream {at} of its class");
+        }
+    }
+    let turn = |run: &mut Run<'_>, repeats: u32| {
+        let start = Instant::now();
+        (0..repeats)
+            .flat_map(|_| 0..expected.len())
+            .for_each(|at| run(at, &mut |output| _ = black_box(output)));
+        start.elapsed() / repeats
+    };
+    let repeats = (TURN.as_nanos() / turn(&mut all[0].1, 1).as_nanos().max(1)) as u32 + 1;
+    let (start, mut best, mut rounds) = (Instant::now(), vec![Duration::MAX; all.len()], 0);
+    while rounds == 0 || (!time.is_zero() && (rounds < MIN_ROUNDS || start.elapsed() < time)) {
+        // Each round starts with another contestant.
+        for at in (0..all.len()).map(|at| (at + rounds) % best.len()).collect::<Vec<_>>() {
+            best[at] = best[at].min(turn(&mut all[at].1, repeats));
+        }
+        rounds += 1;
+    }
+    let (ours, bytes) =
+        (best[0].as_secs_f64(), expected.iter().map(|bytes| bytes.len()).sum::<usize>());
+    let result = |((peer, _), best): (&(&'static str, _), &Duration)| Result {
+        peer,
+        ratio: best.as_secs_f64() / ours,
+        streams: expected.len(),
+        speed: bytes as f64 / ours / 1e6,
+    };
+    all.iter().zip(&best).skip(1).map(result).collect()
+}
+
+/// One work and peer, over all classes.
+pub struct Line<'a> {
+    pub work: &'static str,
+    pub peer: &'static str,
+    pub rows: Vec<&'a Row>,
+}
+
+impl Line<'_> {
+    pub fn mean(&self) -> f64 {
+        (self.rows.iter().map(|row| row.result.ratio.ln()).sum::<f64>() / self.rows.len() as f64)
+            .exp()
+    }
+}
+
+pub fn lines(rows: &[Row]) -> Vec<Line<'_>> {
+    let mut lines = Vec::<Line<'_>>::new();
+    for row in rows {
+        match lines.iter_mut().find(|line| (line.work, line.peer) == (row.work, row.result.peer)) {
+            Some(line) => line.rows.push(row),
+            None => lines.push(Line { work: row.work, peer: row.result.peer, rows: vec![row] }),
+        }
+    }
+    lines
+}

@@ -1,0 +1,4 @@
+//! LZW against weezl.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| pdfbound_testkit::streams::lzw(bytes));
