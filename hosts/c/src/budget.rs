@@ -1,0 +1,122 @@
+//! Budgets, owned jointly by their handle and by all that runs under them.
+
+use crate::boundary::{call, create, get, required};
+use crate::error::{Failure, pdfbound_error};
+use crate::outcome::pdfbound_outcome;
+use pdfbound::{Budget, Cause};
+use std::mem::MaybeUninit;
+use std::sync::Arc;
+
+/// The usual limit on decoded bytes per document: 128 MiB.
+pub const PDFBOUND_DEFAULT_MAX_DECODED: u64 = 134_217_728;
+const _: () = assert!(PDFBOUND_DEFAULT_MAX_DECODED == Budget::DEFAULT_LIMIT);
+
+/// Dropping a chain of budgets recurses once for each.
+const MAX_DEPTH: usize = 64;
+
+/// An allowance of decoded bytes and of work. Nothing is refunded, and once tripped it stays so.
+#[derive(Clone)]
+pub struct pdfbound_budget(Arc<Level>);
+
+struct Level {
+    /// It borrows from `_parent`, so it comes first and is dropped first.
+    budget: Budget<'static>,
+    _parent: Option<Arc<Level>>,
+    depth: usize,
+}
+
+impl pdfbound_budget {
+    pub(crate) fn get(&self) -> &Budget<'_> {
+        &self.0.budget
+    }
+
+    fn child(&self, limit: u64) -> Result<Self, Failure> {
+        if self.0.depth == MAX_DEPTH {
+            return Err(Failure::Misuse("budgets nest at most 64 deep"));
+        }
+        // SAFETY: the parent never moves inside its `Arc`, and is only ever shared. The child keeps
+        // that `Arc` for longer than the reference, and `get` never lets the `'static` out.
+        let parent: &'static Level = unsafe { &*Arc::as_ptr(&self.0) };
+        Ok(Self(Arc::new(Level {
+            budget: parent.budget.child(limit),
+            _parent: Some(Arc::clone(&self.0)),
+            depth: parent.depth + 1,
+        })))
+    }
+}
+
+/// Makes a budget of `max_decoded` bytes, with a work allowance that grows with it.
+#[unsafe(no_mangle)]
+pub extern "C" fn pdfbound_budget_new(
+    max_decoded: u64,
+    result: Option<&mut MaybeUninit<Option<Box<pdfbound_budget>>>>,
+    error: Option<&mut MaybeUninit<pdfbound_error>>,
+) -> pdfbound_outcome {
+    create(result, error, || {
+        let level = Level { budget: Budget::new(max_decoded), _parent: None, depth: 1 };
+        Ok(pdfbound_budget(Arc::new(level)))
+    })
+}
+
+/// Makes a budget inside `parent`, up to 64 deep. Its charges count against both, and it stops when
+/// either trips. Passing its own limit does not trip `parent`.
+#[unsafe(no_mangle)]
+pub extern "C" fn pdfbound_budget_child(
+    parent: Option<&pdfbound_budget>,
+    max_decoded: u64,
+    result: Option<&mut MaybeUninit<Option<Box<pdfbound_budget>>>>,
+    error: Option<&mut MaybeUninit<pdfbound_error>>,
+) -> pdfbound_outcome {
+    create(result, error, || required(parent, "parent")?.child(max_decoded))
+}
+
+/// Charges bytes that the host decoded itself. Exactly the limit passes.
+#[unsafe(no_mangle)]
+pub extern "C" fn pdfbound_budget_charge(
+    budget: Option<&pdfbound_budget>,
+    bytes: u64,
+    error: Option<&mut MaybeUninit<pdfbound_error>>,
+) -> pdfbound_outcome {
+    call(error, || Ok(required(budget, "budget")?.get().charge(bytes)?))
+}
+
+/// Charges work that the host did itself. A unit is about the time to read one byte.
+#[unsafe(no_mangle)]
+pub extern "C" fn pdfbound_budget_charge_work(
+    budget: Option<&pdfbound_budget>,
+    units: u64,
+    error: Option<&mut MaybeUninit<pdfbound_error>>,
+) -> pdfbound_outcome {
+    call(error, || Ok(required(budget, "budget")?.get().charge_work(units)?))
+}
+
+/// Fails if this budget, or one around it, has tripped.
+#[unsafe(no_mangle)]
+pub extern "C" fn pdfbound_budget_check(
+    budget: Option<&pdfbound_budget>,
+    error: Option<&mut MaybeUninit<pdfbound_error>>,
+) -> pdfbound_outcome {
+    call(error, || Ok(required(budget, "budget")?.get().check()?))
+}
+
+/// Stops all work under this budget within 64 KiB of input or output. Any thread may call it. A
+/// budget that has already tripped keeps its first cause.
+#[unsafe(no_mangle)]
+pub extern "C" fn pdfbound_budget_cancel(budget: Option<&pdfbound_budget>) -> pdfbound_outcome {
+    call(None, || required(budget, "budget").map(|budget| budget.get().trip(Cause::Cancelled)))
+}
+
+/// The bytes charged so far. Each decoder can take this 64 KiB past the limit.
+#[unsafe(no_mangle)]
+pub extern "C" fn pdfbound_budget_decoded_bytes(
+    budget: Option<&pdfbound_budget>,
+    result: Option<&mut MaybeUninit<u64>>,
+) -> pdfbound_outcome {
+    get(budget, result, |budget| Some(budget.get().decoded_bytes()))
+}
+
+/// Frees the handle. Work and children under the budget go on, and are still charged to it.
+#[unsafe(no_mangle)]
+pub extern "C" fn pdfbound_budget_free(budget: Option<Box<pdfbound_budget>>) {
+    drop(budget);
+}

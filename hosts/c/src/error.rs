@@ -1,0 +1,87 @@
+//! Failures and repairs, and how they are described to C.
+
+use crate::outcome::{PDFBOUND_REPAIRED, outcome_number, pdfbound_outcome};
+use pdfbound::{Cause, Error, FilterTextError, Outcome, Repair};
+use std::ffi::c_char;
+
+/// Stands for an offset or an index that is not known.
+pub const PDFBOUND_NONE: u64 = 0xffff_ffff_ffff_ffff;
+/// The size of an error's message, with its NUL.
+pub const PDFBOUND_MESSAGE_BYTES: usize = 256;
+
+/// A failure, or a fault that lenient mode got past. It holds no pointers and needs no freeing.
+#[repr(C)]
+pub struct pdfbound_error {
+    /// What the call returned, or PDFBOUND_REPAIRED for a repair.
+    pub outcome: pdfbound_outcome,
+    /// The position in the chain of the filter at fault, from 0, or -1.
+    pub stage: i32,
+    /// How many bytes of its own input the stage had consumed, or PDFBOUND_NONE. With no stage, it
+    /// is a place in an object stream's decoded data.
+    pub offset: u64,
+    /// 1 if lenient mode gets past this fault.
+    pub is_repairable: u32,
+    /// 1 for a repair after which the output is only a prefix.
+    pub loses_data: u32,
+    /// Zeros, kept for later fields.
+    pub reserved: [u64; 4],
+    /// The stage, offset and cause in words: UTF-8, ended by a NUL.
+    pub message: [c_char; PDFBOUND_MESSAGE_BYTES],
+}
+
+impl pdfbound_error {
+    fn new(outcome: pdfbound_outcome, text: &str, fault: Option<Error>) -> Self {
+        let fits = |&len: &usize| text.is_char_boundary(len);
+        let len = (0..PDFBOUND_MESSAGE_BYTES).rfind(fits).unwrap_or(0);
+        let mut message = [0; PDFBOUND_MESSAGE_BYTES];
+        for (place, byte) in message.iter_mut().zip(text.bytes().take(len)) {
+            *place = byte as c_char;
+        }
+        Self {
+            outcome,
+            stage: fault.and_then(|fault| fault.stage()).map_or(-1, |(stage, _)| stage as i32),
+            offset: fault.and_then(|fault| fault.offset()).unwrap_or(PDFBOUND_NONE),
+            is_repairable: fault.is_some_and(|fault| fault.is_repairable()).into(),
+            loses_data: 0,
+            reserved: [0; 4],
+            message,
+        }
+    }
+
+    pub(crate) fn of_repair(repair: Repair) -> Self {
+        let error = Self::new(PDFBOUND_REPAIRED, &repair.to_string(), Some(repair.fault()));
+        Self { loses_data: repair.loses_data().into(), ..error }
+    }
+}
+
+/// Why a call failed.
+pub(crate) enum Failure {
+    Library(Error),
+    FilterText(FilterTextError),
+    Null(&'static str),
+    Misuse(&'static str),
+}
+
+impl Failure {
+    pub(crate) fn describe(&self) -> pdfbound_error {
+        let (outcome, text, fault) = match self {
+            Self::Library(error) => (error.outcome(), error.to_string(), Some(*error)),
+            Self::FilterText(error) => (error.outcome(), error.to_string(), None),
+            Self::Null(name) => (Outcome::InvalidUse, format!("`{name}` must not be NULL"), None),
+            Self::Misuse(rule) => (Outcome::InvalidUse, (*rule).to_owned(), None),
+        };
+        pdfbound_error::new(outcome_number(outcome), &text, fault)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Library(error)
+    }
+}
+
+impl From<Cause> for Failure {
+    fn from(cause: Cause) -> Self {
+        Self::Library(cause.into())
+    }
+}
