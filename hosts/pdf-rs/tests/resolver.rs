@@ -1,0 +1,143 @@
+//! Calls of `pdf` that text does not make, and failures that it or its caller would swallow.
+
+mod common;
+
+use common::*;
+use pdf::content::{Op, parse_ops};
+use pdf::enc::StreamFilter;
+use pdf::error::Result as PdfResult;
+use pdf::font::Font;
+use pdf::object::{ImageXObject, Object, ParseOptions, Pattern, PlainRef, Ref, Resolve, Stream};
+use pdf::primitive::Primitive;
+use pdfbound::Outcome;
+use pdfbound_fixtures::encode::{hex, zlib};
+use pdfbound_fixtures::pdf::Pdf;
+use pdfbound_pdf_rs::Resolver;
+
+const SIX: PlainRef = PlainRef { id: 6, r#gen: 0 };
+const IMAGE: &str = "/Subtype /Image /Width 4 /Height 1 /BitsPerComponent 8";
+
+fn read<T>(file: &[u8], work: impl FnOnce(&Resolver<'_>) -> PdfResult<T>) -> Result<T, Outcome> {
+    let options = ParseOptions::tolerant();
+    Ok(gated(tight(), |guard| pdfbound_pdf_rs::read(&file, guard, options, work))?.value)
+}
+
+fn with_stream(entries: &str, raw: &[u8]) -> Vec<u8> {
+    Pdf::with_page("[]").stream(6, entries, raw).with_table("/Root 1 0 R")
+}
+
+/// `data` gets the Flate stream `q Q ` out of the file that `make` puts it in.
+fn check_path(make: impl Fn(&[u8]) -> Vec<u8>, data: fn(&Resolver<'_>) -> PdfResult<Vec<u8>>) {
+    assert_eq!(read(&make(&zlib(b"q Q ")), data), Ok(b"q Q ".to_vec()));
+    assert_eq!(read(&make(&expanding(b"q Q ")), data), Err(Outcome::DecodedSizeLimit));
+    assert_eq!(read(&make(&with_wrong_checksum(b"q Q ")), data), Err(Outcome::Damaged));
+}
+
+#[test]
+fn image() {
+    check_path(
+        |raw| with_stream(&format!("{IMAGE} /Filter /FlateDecode"), raw),
+        |resolver| Ok(resolver.get(Ref::<ImageXObject>::new(SIX))?.image_data(resolver)?.to_vec()),
+    );
+}
+
+#[test]
+fn inline_image() {
+    let content =
+        |raw: &[u8]| [b"BI /W 4 /H 1 /F [/AHx /Fl] ID ", &hex(raw)[..], b"\nEI\n"].concat();
+    check_path(
+        |raw| with_stream("", &content(raw)),
+        |resolver| {
+            let stream = Stream::<()>::from_primitive(SIX.into(), resolver)?;
+            match &parse_ops(&stream.data(resolver)?, resolver)?[..] {
+                [Op::InlineImage { image }] => resolver.inline_image_data(image),
+                other => panic!("{other:?}"),
+            }
+        },
+    );
+}
+
+#[test]
+fn font_program() {
+    let font = "<< /Type /Font /Subtype /TrueType /BaseFont /F /FontDescriptor \
+        << /FontName /F /Flags 4 /FontBBox [0 0 1 1] /ItalicAngle 0 /FontFile2 7 0 R >> >>";
+    check_path(
+        |raw| {
+            let mut pdf = Pdf::with_page("[]");
+            pdf.object(6, font).stream(7, "/Filter /FlateDecode", raw).with_table("/Root 1 0 R")
+        },
+        |resolver| {
+            let font = resolver.get(Ref::<Font>::new(SIX))?;
+            Ok(font.embedded_data(resolver).expect("a font program")?.to_vec())
+        },
+    );
+}
+
+#[test]
+fn pattern() {
+    let entries = "/PaintType 1 /TilingType 1 /BBox [0 0 1 1] /XStep 1 /YStep 1 /Resources 4 0 R";
+    check_path(
+        |raw| with_stream(&format!("{entries} /Filter /FlateDecode"), raw),
+        |resolver| match &*resolver.get(Ref::<Pattern>::new(SIX))? {
+            Pattern::Stream(_, operations) => pdf::content::serialize_ops(operations)
+                .map(|text| text.iter().map(|&b| if b == b'\n' { b' ' } else { b }).collect()),
+            other => panic!("{other:?}"),
+        },
+    );
+}
+
+#[test]
+fn an_image_codec_is_handed_over_and_never_run() {
+    let entries = format!("{IMAGE} /Filter [/Fl /DCT] /DecodeParms [null << /ColorTransform 0 >>]");
+    let file = with_stream(&entries, &zlib(b"JPEG"));
+    let raw = read(&file, |resolver| {
+        let image = resolver.get(Ref::<ImageXObject>::new(SIX))?;
+        match image.raw_image_data(resolver)? {
+            (data, Some(StreamFilter::DCTDecode(codec))) => {
+                Ok((data.to_vec(), codec.color_transform))
+            }
+            other => panic!("{other:?}"),
+        }
+    });
+    assert_eq!(raw, Ok((b"JPEG".to_vec(), Some(0))));
+    let whole = read(&file, |r| r.get(Ref::<ImageXObject>::new(SIX))?.inner.data(r));
+    assert_eq!(whole, Err(Outcome::Unsupported));
+}
+
+#[test]
+fn a_swallowed_failure_is_still_the_result() {
+    let swallow = |resolver: &Resolver<'_>| {
+        let stream = Stream::<()>::from_primitive(SIX.into(), resolver)?;
+        Ok(stream.data(resolver).is_ok())
+    };
+    let file = |raw: Vec<u8>| with_stream("/Filter /FlateDecode", &raw);
+    assert_eq!(read(&file(zlib(b"")), swallow), Ok(true));
+    assert_eq!(read(&file(expanding(b"")), swallow), Err(Outcome::DecodedSizeLimit));
+    assert_eq!(read(&file(with_wrong_checksum(b"")), swallow), Err(Outcome::Damaged));
+}
+
+#[test]
+fn a_loop_of_references_is_an_error() {
+    let file = Pdf::with_page("[]").object(6, "7 0 R").object(7, "6 0 R").with_table("/Root 1 0 R");
+    let list = read(&file, |resolver| Vec::<i32>::from_primitive(Primitive::from(SIX), resolver));
+    assert_eq!(list, Err(Outcome::Damaged));
+}
+
+#[test]
+fn deep_nesting_of_typed_objects_is_a_limit() {
+    let mut pdf = Pdf::with_page("[]");
+    pdf.object(2, "<< /Type /Pages /Kids [] /Count 0 /Parent 5 0 R >>");
+    for number in 5..5000 {
+        let parent = number + 1;
+        pdf.object(number, format!("<< /Type /Pages /Kids [] /Count 0 /Parent {parent} 0 R >>"));
+    }
+    let catalog = read(&pdf.with_table("/Root 1 0 R"), |resolver| resolver.catalog().map(drop));
+    assert_eq!(catalog, Err(Outcome::StructureLimit));
+}
+
+#[test]
+fn a_stream_that_is_its_own_parameter_is_a_limit() {
+    let file = with_stream("/Filter /JBIG2Decode /DecodeParms << /JBIG2Globals 6 0 R >>", b"");
+    let stream = read(&file, |r| Stream::<()>::from_primitive(SIX.into(), r).map(drop));
+    assert_eq!(stream, Err(Outcome::StructureLimit));
+}
