@@ -1,0 +1,191 @@
+//! Settings, the guard, and the `Vec` and `Read` adapters.
+
+mod common;
+
+use common::plan;
+use pdfbound::Mode::Strict;
+use pdfbound::{Budget, Cause, Error, Filter, Guard, Outcome, Reader, Settings, parse_filter};
+use pdfbound_fixtures::deflate::zlib_run;
+use pdfbound_fixtures::{Random, encode, honest};
+use std::io::{BufReader, ErrorKind, Read};
+use std::time::Duration;
+
+#[test]
+fn settings_have_their_defaults_and_ranges() {
+    let settings = Settings::default();
+    let sizes = [
+        settings.max_decoded(),
+        settings.max_stream(),
+        settings.max_object(),
+        settings.max_lookup(),
+        settings.index_memory(),
+    ];
+    assert_eq!(sizes.map(|size| size >> 20), [128, 32, 16, 128, 8]);
+    assert_eq!(
+        (settings.timeout(), settings.workers(), settings.mode()),
+        (Duration::from_secs(30), 2, Strict)
+    );
+
+    let new = Settings::builder();
+    assert_eq!(new.max_stream(100 << 20).build().unwrap().max_lookup(), 200 << 20);
+    let least = new
+        .max_decoded(65_536)
+        .max_lookup(65_536)
+        .max_stream(1)
+        .max_object(1)
+        .timeout(Duration::from_nanos(1));
+    assert_eq!(least.workers(64).build().unwrap().max_lookup(), 65_536);
+    let refused = [
+        new.max_decoded(65_535),
+        new.max_lookup(65_535),
+        new.max_stream(0),
+        new.max_object(0),
+        new.timeout(Duration::ZERO),
+        new.workers(0),
+        new.workers(65),
+    ];
+    let names = refused.map(|builder| builder.build().unwrap_err().setting);
+    assert_eq!(
+        names,
+        ["max_decoded", "max_lookup", "max_stream", "max_object", "timeout", "workers", "workers"]
+    );
+    assert_eq!(new.workers(0).build().unwrap_err().to_string(), "workers must be from 1 to 64");
+}
+
+#[test]
+#[cfg(feature = "serde")]
+fn settings_are_checked_when_they_are_deserialized() {
+    let parse = serde_json::from_str::<Settings>;
+    let settings =
+        parse(r#"{"max_decoded": 70000, "timeout_seconds": 0.5, "lenient": true}"#).unwrap();
+    assert_eq!(
+        settings,
+        Settings::builder()
+            .max_decoded(70_000)
+            .timeout(Duration::from_millis(500))
+            .lenient(true)
+            .build()
+            .unwrap()
+    );
+    assert_eq!(parse(&serde_json::to_string(&settings).unwrap()).unwrap(), settings);
+    assert!(
+        parse(r#"{"workers": 65}"#)
+            .unwrap_err()
+            .to_string()
+            .contains("workers must be from 1 to 64")
+    );
+    assert!(
+        parse(r#"{"timeout_seconds": -1}"#).is_err() && parse(r#"{"max_decode": 70000}"#).is_err()
+    );
+}
+
+#[test]
+fn a_vec_holds_exactly_32_mib() {
+    let decode =
+        |size| pdfbound::decode(&plan("Fl", Strict), &zlib_run(b"", 1, size), &Budget::default());
+    assert_eq!(decode(32 << 20).unwrap().bytes.capacity(), 32 << 20);
+    assert_eq!(decode((32 << 20) + 1).unwrap_err().outcome(), Outcome::ObjectSizeLimit);
+    assert_eq!(
+        pdfbound::decode(&plan("", Strict).count_only(), b"x", &Budget::default())
+            .unwrap_err()
+            .outcome(),
+        Outcome::InvalidUse
+    );
+}
+
+#[test]
+fn a_reader_streams_and_leaves_the_rest_of_its_source() {
+    let (payload, budget) = (honest::content(200_000, &mut Random(5)), Budget::default());
+    let source = [encode::ascii85(&encode::zlib(&payload)), b"rest".to_vec()].concat();
+    for (capacity, size) in [(1, 70_000), (777, 1), (1 << 20, 333)] {
+        let mut reader = Reader::new(
+            &plan("A85 Fl", Strict),
+            BufReader::with_capacity(capacity, &source[..]),
+            &budget,
+        )
+        .unwrap();
+        let (mut output, mut buffer) = (Vec::<u8>::new(), vec![0; size]);
+        while let count @ 1.. = reader.read(&mut buffer).unwrap() {
+            output.extend(&buffer[..count]);
+        }
+        assert!(output == payload && reader.report().checksum.code() == "verified");
+        assert_eq!(std::io::read_to_string(reader.into_inner()).unwrap(), "rest");
+    }
+}
+
+#[test]
+fn a_readers_errors_carry_the_outcome_and_stick() {
+    let raw = zlib_run(b"", 0, 1 << 20);
+    for (limit, length, kind, cause) in [
+        (9, raw.len(), ErrorKind::QuotaExceeded, Cause::DecodedSizeLimit),
+        (u64::MAX, 400, ErrorKind::InvalidData, Cause::Truncated),
+    ] {
+        let budget = Budget::new(limit);
+        let mut reader = Reader::new(&plan("Fl", Strict), &raw[..length], &budget).unwrap();
+        for _ in 0..2 {
+            let error = reader.read_to_end(&mut Vec::new()).unwrap_err();
+            assert_eq!((error.kind(), error.downcast::<Error>().unwrap().cause()), (kind, cause));
+        }
+    }
+}
+
+fn never(_: &[u8]) -> Result<Vec<u8>, Error> {
+    panic!("the host's decoder must not be called")
+}
+
+#[test]
+fn the_host_decodes_only_what_was_measured_and_no_byte_is_charged_twice() {
+    let (budget, settings, raw) =
+        (Budget::default(), Settings::default(), encode::zlib(&[7; 5000]));
+    let guard = Guard::new(&budget, &settings);
+    let host = |given: &[u8]| {
+        assert_eq!((given, budget.decoded_bytes()), (&raw[..], 5000));
+        Ok::<_, Error>(miniz_oxide::inflate::decompress_to_vec_zlib(given).unwrap())
+    };
+    assert_eq!(
+        guard.delegate(&[Filter::FLATE], &[&raw[..], b"unmeasured"].concat(), host).unwrap().bytes,
+        [7; 5000]
+    );
+    assert_eq!(budget.decoded_bytes(), 5000);
+
+    let image = [Filter::FLATE, parse_filter("DCT").unwrap()];
+    guard.delegate(&image, &raw, |_| Ok::<_, Error>(vec![0; 80_000])).unwrap();
+    assert_eq!(budget.decoded_bytes(), 5000 + 80_000);
+    let too_large = guard.delegate(&image, &raw, |_| Ok::<_, Error>(vec![0; 33 << 20]));
+    assert_eq!(
+        (too_large.unwrap_err().cause(), budget.check().unwrap_err().cause()),
+        (Cause::TooLargeToHold, Cause::TooLargeToHold)
+    );
+}
+
+#[test]
+fn what_was_not_measured_never_reaches_the_host() {
+    let delegate = |lenient, filters: &[Filter], raw: &[u8]| {
+        let (budget, settings) =
+            (Budget::default(), Settings::builder().lenient(lenient).build().unwrap());
+        let result = Guard::new(&budget, &settings).delegate(filters, raw, never);
+        result
+            .map(|decoded| (decoded.bytes, decoded.report.outcome(), budget.decoded_bytes()))
+            .map_err(|error| error.outcome())
+    };
+    // A decoder that skips bad digits would go on to the runs, and expand them 64 times.
+    let (chain, hidden) = (
+        ["AHx", "RL"].map(|name| parse_filter(name).unwrap()),
+        [b"0041?".to_vec(), b"8100".repeat(50_000)].concat(),
+    );
+    assert_eq!(delegate(false, &chain, &hidden), Err(Outcome::Damaged));
+    assert_eq!(delegate(true, &chain, &hidden), Ok((b"A".to_vec(), Outcome::Repaired, 3)));
+    // A decoder that skips two bytes of header would find another stream in this raw one.
+    let two_faced = [&[3, 0], &zlib_run(b"", 0, 1 << 30)[2..]].concat();
+    assert_eq!(delegate(false, &[Filter::FLATE], &two_faced), Ok((Vec::new(), Outcome::Ok, 0)));
+
+    assert_eq!(
+        delegate(true, &[Filter::FLATE], &zlib_run(b"", 0, 129 << 20)),
+        Err(Outcome::DecodedSizeLimit)
+    );
+    assert_eq!(
+        delegate(true, &[Filter::FLATE], &zlib_run(b"", 0, 33 << 20)),
+        Err(Outcome::ObjectSizeLimit)
+    );
+    assert_eq!(delegate(true, &[Filter::FLATE.with(b"Predictor", 7)], b""), Err(Outcome::Damaged));
+}
