@@ -1,0 +1,72 @@
+//! The calls that decode one stream.
+
+use crate::chain::{Chain, helping};
+use crate::exchange::Span;
+use crate::lease::Lease;
+use crate::{Exchange, Status};
+use pdfbound::{CHUNK_BYTES, Decoder};
+
+/// A stream on its way through a chain.
+pub struct Decoding {
+    decoder: Decoder<Lease>,
+    helping: usize,
+    stops_at: &'static str,
+}
+
+/// Sets up the chain that the first `len` bytes of the exchange spell.
+#[unsafe(no_mangle)]
+pub extern "C" fn decoding_new(
+    exchange: &mut Exchange,
+    len: usize,
+    lenient: bool,
+) -> Option<Box<Decoding>> {
+    let Chain { plan, inner_expansion, .. } = Chain::read(exchange, len, lenient)?;
+    let decoder = exchange.attempt(Decoder::new(&plan, Lease::new(&plan)))?;
+    let stops_at = plan.stops_at().unwrap_or_default();
+    Some(Box::new(Decoding { decoder, helping: helping(inner_expansion), stops_at }))
+}
+
+/// Decodes from the first `len` bytes of the exchange. When done, it gives the report.
+#[unsafe(no_mangle)]
+pub extern "C" fn decoding_step(
+    exchange: &mut Exchange,
+    decoding: &mut Decoding,
+    len: usize,
+    last: bool,
+) -> Status {
+    let (mut input, mut failure) = (&exchange.bytes[..len], None);
+    let status = exchange.ledger.take_turn(&mut |budget| {
+        let offered = &input[..input.len().min(decoding.helping)];
+        let last = last && offered.len() == input.len();
+        let step = decoding.decoder.step(budget, offered, last, CHUNK_BYTES);
+        let Ok(step) = step.map_err(|error| failure = Some(error)) else {
+            return Some(Status::Failed);
+        };
+        input = &input[step.consumed..];
+        exchange.reply.output = Span::of(step.output);
+        match step.status {
+            pdfbound::Status::NeedsInput => input.is_empty().then_some(Status::NeedsInput),
+            pdfbound::Status::Output => Some(Status::Output),
+            pdfbound::Status::Done => Some(Status::Done),
+        }
+    });
+    exchange.reply.consumed = (len - input.len()) as f64;
+    if let Some(error) = failure {
+        exchange.fail(error);
+    } else if let Status::Done = status {
+        let (report, reply) = (decoding.decoder.report(), &mut exchange.reply);
+        reply.checksum = Span::of(report.checksum.code());
+        reply.stops_at = Span::of(decoding.stops_at);
+        reply.input_bytes = report.input_bytes as f64;
+        reply.output_bytes = report.output_bytes as f64;
+        reply.decoded_bytes = report.decoded_bytes as f64;
+        exchange.list_repairs(&mut report.repairs());
+    }
+    status
+}
+
+/// Frees a decoding, ended or not.
+#[unsafe(no_mangle)]
+pub extern "C" fn decoding_free(decoding: Box<Decoding>) {
+    drop(decoding);
+}

@@ -1,0 +1,19 @@
+//! The WebAssembly module inside the `pdfbound` npm package.
+//!
+//! Its only caller is the TypeScript in `js/`, which hands back each pointer as it got it, and
+//! frees it once. The module imports nothing, so no call can re-enter it. A call that fails
+//! returns null or [`Status::Failed`], and leaves a line about the fault in the [`Exchange`].
+
+mod budget;
+mod chain;
+mod decoding;
+mod exchange;
+mod heap;
+mod lease;
+mod objects;
+
+pub use budget::*;
+pub use decoding::*;
+pub use exchange::*;
+pub use heap::*;
+pub use objects::*;
