@@ -1,0 +1,60 @@
+// One object, or a known set, in one pass through their container.
+
+import { type PdfboundError, lastError } from "./error.js";
+import { Handle } from "./handle.js";
+import { type Container, type Found, type Read, type Wanted, found, objectAt, openStream, run, slot } from "./job.js";
+import { Status, exchange, wasm } from "./module.js";
+import { type MaxObject, type MaxStream, type Options, size } from "./options.js";
+import type { Summary } from "./results.js";
+
+/** The result of `lookupBatch`. */
+export interface Batch {
+  /** Each object's bytes, or why there are none, in the order asked. */
+  objects: (Uint8Array<ArrayBuffer> | PdfboundError)[];
+  summary: Summary;
+}
+
+/**
+ * Takes one object out of `container`, and hands it over after the stream's integrity check. It
+ * costs one pass. Memory is the chain's workspace, one read and the object.
+ */
+export async function lookup(
+  container: Container,
+  read: Read,
+  wanted: Wanted,
+  options: Options & MaxObject = {},
+): Promise<Found> {
+  const maxStream = size(options, "maxObject");
+  const { objects, summary } = await lookupBatch(container, read, [wanted], { ...options, maxStream });
+  return found(objects[0], summary);
+}
+
+/**
+ * As `lookup`, for any number of objects in the same one pass. `maxStream` bounds their sum. It
+ * rejects if the stream fails; a fault of one object takes that object's place in the result.
+ */
+export async function lookupBatch(
+  container: Container,
+  read: Read,
+  wanted: readonly Wanted[],
+  options: Options & MaxObject & MaxStream = {},
+): Promise<Batch> {
+  const [maxObject, maxStream] = [size(options, "maxObject"), size(options, "maxStream")];
+  const slots = Array.from(wanted, slot);
+  const stream = openStream(container, read, options.lenient);
+  let job: Handle;
+  try {
+    for (const [number, index] of slots) {
+      if (wasm.stream_want(exchange, stream.pointer, number, index) === Status.Failed) throw lastError();
+    }
+    job = new Handle(wasm.job_lookup(exchange, stream.pointer, maxObject, maxStream), wasm.job_free);
+  } finally {
+    stream.free();
+  }
+  try {
+    const summary = await run(job, read, options);
+    return { objects: slots.map((_, place) => objectAt(job, place)), summary };
+  } finally {
+    job.free();
+  }
+}
