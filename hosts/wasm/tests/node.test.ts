@@ -1,0 +1,52 @@
+// The checks in Node, and what only Node can show.
+
+import assert from "node:assert/strict";
+import { getEventListeners } from "node:events";
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { inflateSync } from "node:zlib";
+import { DecodeStream, type Read, lookup, lookupBatch, memoryUsage } from "pdfbound";
+import { runCheck } from "./checks.js";
+import { large, rawData } from "./files.js";
+import { registerChecks, testFile } from "./host.js";
+
+// The timer of AbortSignal.timeout does not keep Node running, and a check may wait on it alone.
+registerChecks("Node", async (name) => {
+  const alive = setInterval(() => undefined, 1000);
+  await runCheck(name, (path) => Promise.resolve(testFile(path))).finally(() => { clearInterval(alive); });
+});
+
+const { file, container, members } = large();
+const read: Read = (offset, length) => file.subarray(offset, offset + length);
+
+test("a DecodeStream works in Node's pipeline, and lets go of its signal", async () => {
+  const [raw, { signal }] = [rawData(file, container), new AbortController()];
+  const stream = new DecodeStream("FlateDecode", { signal }) as unknown as NodeJS.ReadWriteStream;
+  assert.ok((await pipeline(Readable.from([raw]), stream, buffer)).equals(inflateSync(raw)));
+  await lookup(container, read, members[0], { signal });
+  assert.deepEqual(getEventListeners(signal, "abort"), []);
+});
+
+test("a batch takes 20,000 objects in one pass", async () => {
+  const wanted = members.filter(({ index }) => index % 8 === 0).slice(-20_000).reverse();
+  const { objects, summary } = await lookupBatch(container, read, wanted);
+  assert.equal(wanted.filter(({ bytes }, place) => bytes.equals(objects[place] as Uint8Array)).length, 20_000);
+  assert.deepEqual([summary.passes, summary.checksum], [1, "verified"]);
+});
+
+test("the collector frees a stream that its caller dropped", async () => {
+  setFlagsFromString("--expose-gc");
+  const collectGarbage = runInNewContext("gc") as () => void;
+  new DecodeStream("FlateDecode");
+  assert.ok(memoryUsage().liveBytes > 0);
+  for (let tries = 0; tries < 100 && memoryUsage().liveBytes > 0; tries++) {
+    await setTimeout(1);
+    collectGarbage();
+  }
+  assert.equal(memoryUsage().liveBytes, 0);
+});
