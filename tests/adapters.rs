@@ -55,7 +55,7 @@ fn settings_have_their_defaults_and_ranges() {
 #[test]
 #[cfg(feature = "serde")]
 fn settings_are_checked_when_they_are_deserialized() {
-    let parse = serde_json::from_str::<Settings>;
+    let parse = |text: &str| serde_json::from_str::<Settings>(text);
     let settings =
         parse(r#"{"max_decoded": 70000, "timeout_seconds": 0.5, "lenient": true}"#).unwrap();
     assert_eq!(

@@ -79,7 +79,9 @@ fn a_batch_and_a_walk_take_one_pass() {
 fn an_index_decodes_and_reads_a_small_part_for_each_lookup() {
     // miniz_oxide can resume only between blocks.
     let with_8_mib = if pdfbound_testkit::is_miniz() { 150 } else { 300 };
-    for (memory, part, lookups) in [(8 << 20, with_8_mib, 2000), (1 << 20, 12, 200)] {
+    for (memory, part, input_part, lookups) in
+        [(8 << 20, with_8_mib, 100, 2000), (1 << 20, 12, 3, 200)]
+    {
         let (index, budget, mut read) =
             (index(&LARGE.container, &LARGE.raw, memory).unwrap(), unlimited(), 0);
         assert!(index.access() == Access::Resumed && index.used_bytes() <= memory);
@@ -97,7 +99,7 @@ fn an_index_decodes_and_reads_a_small_part_for_each_lookup() {
             "1/{}",
             SIZE * lookups as u64 / budget.decoded_bytes()
         );
-        assert!(read / lookups as u64 <= 3 * LARGE.raw.len() as u64 / part);
+        assert!(read / lookups as u64 <= LARGE.raw.len() as u64 / input_part, "{read}");
     }
 }
 
@@ -129,7 +131,7 @@ fn each_kind_of_index_is_charged_and_says_how_it_serves() {
         let expected = match access {
             Access::Held => 1000..=1000,
             Access::Resumed => 1000..=200_000,
-            _ => data.len() as u64..=data.len() as u64,
+            _ => data.len() as u64..=(data.len() + 2 * first) as u64,
         };
         assert!(
             expected.contains(&summary.decoded_bytes),

@@ -162,9 +162,11 @@ fn cases() {
                     "{place}"
                 ),
             }
+            // Data that is cut at a flush cannot be told from data that ends at one.
+            let at_flush = common::repairs(&run) == [pdfbound::Cause::NoFinalBlock];
             assert_eq!(
                 run.report.repairs().any(|repair| repair.loses_data()),
-                case[key] == "partial",
+                case[key] == "partial" && !at_flush,
                 "{place}"
             );
         }

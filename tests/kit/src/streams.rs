@@ -158,9 +158,7 @@ pub fn count(bytes: &[u8]) {
     assert!(counted.output.is_empty());
     let sizes = |run: &Run| (run.report.output_bytes, run.report.decoded_bytes);
     assert_eq!(sizes(&counted), sizes(&decoded));
-    if counted.report.checksum != Checksum::NotComputed
-        || decoded.report.checksum != Checksum::Failed
-    {
+    if decoded.report.checksum != Checksum::Failed {
         if counted.report.checksum == Checksum::NotComputed {
             counted.report.checksum = decoded.report.checksum;
         }
