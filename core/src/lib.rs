@@ -18,7 +18,7 @@
 //! A [`Plan`] checks a chain of [`Filter`]s and prices its workspace. A [`Decoder`] runs the plan
 //! in [`Memory`] that the caller lends, and charges a [`Budget`] as it goes. Hosts with `std` get
 //! `Vec` and `Read` adapters from the `pdfbound` crate.
-#![no_std]
+#![cfg_attr(not(feature = "simd"), no_std)]
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 

@@ -1,10 +1,9 @@
 //! Flate, against the inflate libraries. Everyone reuses state, sets up anew for each stream,
 //! verifies the checksum, and writes to a buffer of the caller's.
 
-use crate::race::{Output, Result, Run, race};
+use crate::race::{Output, Result, Rules, Run, race};
 use crate::samples::Sample;
 use miniz_oxide::inflate::core::{DecompressorOxide, decompress, inflate_flags};
-use std::time::Duration;
 
 /// What a caller who does not know the size would leave spare. libdeflate gets the exact size.
 pub const SPARE: usize = 1024;
@@ -61,7 +60,7 @@ fn libdeflate<'a>(inputs: &'a [&[u8]], expected: &'a [&[u8]]) -> Run<'a> {
     })
 }
 
-pub fn decode(samples: &[Sample], time: Duration) -> Vec<Result> {
+pub fn decode(samples: &[Sample], rules: &Rules) -> Vec<Result> {
     let (inputs, expected) = flate_streams(samples);
     let (inputs, expected) = (&inputs, &expected);
 
@@ -103,11 +102,11 @@ pub fn decode(samples: &[Sample], time: Duration) -> Vec<Result> {
         ("pdfbound-miniz", miniz),
         ("pdfbound-no-simd", plain),
     ];
-    race(expected, time, ours, peers)
+    race(expected, rules, ours, peers)
 }
 
-pub fn count(samples: &[Sample], time: Duration) -> Vec<Result> {
+pub fn count(samples: &[Sample], rules: &Rules) -> Vec<Result> {
     let (inputs, expected) = flate_streams(samples);
     let ours = contestant!(pdfbound, &inputs, [0; 0], true, |_| pdfbound::Filter::FLATE);
-    race(&expected, time, ours, vec![("libdeflate", libdeflate(&inputs, &expected))])
+    race(&expected, rules, ours, vec![("libdeflate", libdeflate(&inputs, &expected))])
 }

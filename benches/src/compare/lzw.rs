@@ -1,22 +1,21 @@
 //! LZW, against weezl. Real LZW streams are few, so each class's data is also encoded with weezl.
 
 use crate::inflate::{contestant, space};
-use crate::race::{Output, Result, Run, race};
+use crate::race::{Output, Result, Rules, Run, race};
 use crate::samples::Sample;
 use pdfbound::Filter;
 use pdfbound_fixtures::encode;
-use std::time::Duration;
 use weezl::decode::Decoder;
 
-pub fn decode(samples: &[Sample], time: Duration) -> Vec<Result> {
-    run(samples, time, false)
+pub fn decode(samples: &[Sample], rules: &Rules) -> Vec<Result> {
+    run(samples, rules, false)
 }
 
-pub fn count(samples: &[Sample], time: Duration) -> Vec<Result> {
-    run(samples, time, true)
+pub fn count(samples: &[Sample], rules: &Rules) -> Vec<Result> {
+    run(samples, rules, true)
 }
 
-fn run(samples: &[Sample], time: Duration, count_only: bool) -> Vec<Result> {
+fn run(samples: &[Sample], rules: &Rules, count_only: bool) -> Vec<Result> {
     let filter = Filter::named(b"LZWDecode").expect("a known filter");
     // weezl needs the clear code that a real stream may leave out.
     let is_real = |sample: &Sample| {
@@ -45,7 +44,7 @@ fn run(samples: &[Sample], time: Duration, count_only: bool) -> Vec<Result> {
     });
     race(
         &expected,
-        time,
+        rules,
         contestant!(pdfbound, inputs, space(&expected), count_only, |_| filter),
         vec![("weezl", weezl)],
     )

@@ -25,7 +25,10 @@ struct Args {
     /// Run only this work
     #[arg(long, value_parser = ["inflate", "count", "lzw", "lzw-count", "predictor", "ascii85", "lookup"])]
     work: Vec<String>,
-    /// Time spent on each class of each work; 0 only checks agreement
+    /// Run only this peer
+#[arg(long)]
+peer: Vec<String>,
+/// Time spent on each class of each work; 0 only checks agreement
     #[arg(long, default_value_t = 1000, value_name = "MILLISECONDS")]
     time: u64,
     /// Also draw the geometric means
@@ -33,7 +36,7 @@ struct Args {
     chart: Option<PathBuf>,
 }
 
-type Work = fn(&[samples::Sample], Duration) -> Vec<race::Result>;
+type Work = fn(&[samples::Sample], &race::Rules) -> Vec<race::Result>;
 
 const WORKS: [(&str, Work); 6] = [
     ("inflate", inflate::decode),
@@ -46,16 +49,17 @@ const WORKS: [(&str, Work); 6] = [
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let args = Args::parse();
-    let (time, classes) = (Duration::from_millis(args.time), samples::gather(&args.folder)?);
+    let rules = &race::Rules { time: Duration::from_millis(args.time), peers: args.peer };
+let classes = samples::gather(&args.folder)?;
     let chosen = |work: &str| args.work.is_empty() || args.work.iter().any(|name| name == work);
     let mut rows = Vec::new();
     for (work, run) in WORKS.into_iter().filter(|(work, _)| chosen(work)) {
         for (class, samples) in &classes {
-            rows.extend(run(samples, time).into_iter().map(|result| Row { work, class, result }));
+            rows.extend(run(samples, rules).into_iter().map(|result| Row { work, class, result }));
         }
     }
     if chosen("lookup") {
-        rows.extend(parsers::lookup(time).into_iter().map(|result| Row {
+        rows.extend(parsers::lookup(rules).into_iter().map(|result| Row {
             work: "lookup",
             class: "objstm",
             result,

@@ -1,18 +1,17 @@
 //! Predictors, ASCII85 and a lookup, against lopdf and hayro. Everyone returns a new `Vec`.
 
-use crate::race::{Output, Result, Run, race};
+use crate::race::{Output, Result, Rules, Run, race};
 use crate::samples::Sample;
 use hayro_syntax::object::{Dict, ObjectIdentifier, Stream};
 use pdfbound::{Budget, Filter, Guard, Mode, Plan, Settings};
 use pdfbound_fixtures::{encode, honest, pdf::Pdf};
-use std::time::Duration;
 
 /// A stream as we are told of it, as a parser is, and its raw data.
 type Input = (Filter, String, Vec<u8>);
 
 /// No parser offers its predictor alone. So the rows go into stored zlib blocks, the cheapest
 /// wrapping there is, and everyone's time includes unwrapping them.
-pub fn predictor(samples: &[Sample], time: Duration) -> Vec<Result> {
+pub fn predictor(samples: &[Sample], rules: &Rules) -> Vec<Result> {
     let predicted = samples.iter().filter_map(|sample| {
         let ([colors, bits, columns], output) = sample.png.as_ref()?;
         let entries = format!("/Filter /FlateDecode /DecodeParms << /Predictor 15 /Colors {colors} /BitsPerComponent {bits} /Columns {columns} >>");
@@ -20,20 +19,20 @@ pub fn predictor(samples: &[Sample], time: Duration) -> Vec<Result> {
         Some(((filter, entries, miniz_oxide::deflate::compress_to_vec_zlib(&sample.decoded, 0)), &output[..]))
     });
     let (inputs, expected): (Vec<_>, Vec<_>) = predicted.unzip();
-    against_parsers(&inputs, &expected, time)
+    against_parsers(&inputs, &expected, rules)
 }
 
 /// Real ASCII85 nearly always wraps compressed data, so each class's compressed data is encoded.
-pub fn ascii85(samples: &[Sample], time: Duration) -> Vec<Result> {
+pub fn ascii85(samples: &[Sample], rules: &Rules) -> Vec<Result> {
     let filter = Filter::named(b"ASCII85Decode").expect("a known filter");
     let encoded = |sample: &Sample| {
         (filter, "/Filter /ASCII85Decode".to_owned(), encode::ascii85(&sample.encoded))
     };
     let expected: Vec<_> = samples.iter().map(|sample| &sample.encoded[..]).collect();
-    against_parsers(&samples.iter().map(encoded).collect::<Vec<_>>(), &expected, time)
+    against_parsers(&samples.iter().map(encoded).collect::<Vec<_>>(), &expected, rules)
 }
 
-fn against_parsers(inputs: &[Input], expected: &[&[u8]], time: Duration) -> Vec<Result> {
+fn against_parsers(inputs: &[Input], expected: &[&[u8]], rules: &Rules) -> Vec<Result> {
     const FIRST: u32 = 5;
     let (mut file, numbers) = (Pdf::with_page("[]"), FIRST..FIRST + inputs.len() as u32);
     for (number, (_, entries, raw)) in numbers.clone().zip(inputs) {
@@ -68,11 +67,11 @@ fn against_parsers(inputs: &[Input], expected: &[&[u8]], time: Duration) -> Vec<
     let hayro: Run<'_> = Box::new(move |at, show| {
         show(Output::Bytes(&streams[at].decoded().expect("a sound stream")))
     });
-    race(expected, time, ours, vec![("lopdf", lopdf), ("hayro", hayro)])
+    race(expected, rules, ours, vec![("lopdf", lopdf), ("hayro", hayro)])
 }
 
 /// The catalog of the 45 MB fixture, from opening the file.
-pub fn lookup(time: Duration) -> Vec<Result> {
+pub fn lookup(rules: &Rules) -> Vec<Result> {
     let (path, catalog) = (&pdfbound_fixtures::path(honest::LARGE), 2 + honest::LARGE_ENTRIES);
     let expected = format!("<< /Type /Catalog /Pages {} 0 R >>", catalog - 1);
     let ours: Run<'_> = Box::new(|_, show| {
@@ -94,7 +93,7 @@ pub fn lookup(time: Duration) -> Vec<Result> {
             document.xref().get::<Dict<'_>>(document.xref().root_id()).expect("the catalog").data(),
         ));
     });
-    let mut results = race(&[expected.as_bytes()], time, ours, vec![("hayro", hayro)]);
+    let mut results = race(&[expected.as_bytes()], rules, ours, vec![("hayro", hayro)]);
     results
         .iter_mut()
         .for_each(|result| result.speed *= honest::LARGE_BYTES as f64 / expected.len() as f64);

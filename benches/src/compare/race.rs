@@ -19,6 +19,13 @@ pub struct Result {
     pub speed: f64,
 }
 
+pub struct Rules {
+/// About how long one race takes. Zero only checks agreement.
+pub time: Duration,
+/// The peers that take part; all of them if empty.
+pub peers: Vec<String>,
+}
+
 pub struct Row {
     pub work: &'static str,
     pub class: &'static str,
@@ -27,19 +34,20 @@ pub struct Row {
 
 /// A turn repeats a small class until it takes about this long, so that the clock can resolve it.
 const TURN: Duration = Duration::from_millis(2);
-const MIN_ROUNDS: usize = 5;
+const MIN_ROUNDS: usize = 9;
 
-/// Checks every contestant against `expected`, and then times them for about `time`.
+/// Checks every contestant against `expected`, and then times them .
 pub fn race<'a>(
     expected: &[&[u8]],
-    time: Duration,
-    ours: Run<'a>,
+    rules: &Rules, ours: Run<'a>,
     peers: Vec<(&'static str, Run<'a>)>,
 ) -> Vec<Result> {
     if expected.is_empty() {
         return Vec::new();
     }
-    let mut all: Vec<_> = std::iter::once(("pdfbound", ours)).chain(peers).collect();
+    let (time, chosen) = (rules.time, &rules.peers);
+let peers = peers.into_iter().filter(|peer| chosen.is_empty() || chosen.iter().any(|name| name == peer.0));
+let mut all: Vec<_> = std::iter::once(("pdfbound", ours)).chain(peers).collect();
     for (name, run) in &mut all {
         for (at, &bytes) in expected.iter().enumerate() {
             let mut agrees = false;

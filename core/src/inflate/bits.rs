@@ -4,9 +4,8 @@
 /// come next in the input, so adding those again does no harm.
 #[derive(Clone, Copy)]
 pub(super) struct Bits<'a> {
-    pub(super) input: &'a [u8],
-    /// How many bytes of `input` are consumed.
-    pub(super) at: usize,
+    /// The input of this call, and the part of it that is not yet consumed.
+pub(super) whole: &'a [u8], pub(super) input: &'a [u8],
     pub(super) buffer: u64,
     /// At most 63.
     pub(super) count: u32,
@@ -23,10 +22,9 @@ impl Bits<'_> {
     /// true. It reads only the low six bits of `count`.
     #[inline(always)]
     pub(super) fn refill_wide(&mut self) -> bool {
-        let word = self.input.get(self.at..self.at.wrapping_add(8)).and_then(<[u8]>::first_chunk);
-        let Some(&word) = word else { return false };
+        let Some(&word) = self.input.first_chunk() else { return false };
         self.buffer |= u64::from_le_bytes(word).wrapping_shl(self.count);
-        self.at += (!self.count as usize >> 3) & 7;
+        self.input = &self.input[(!self.count as usize >> 3) & 7..];
         self.count |= 56;
         true
     }
@@ -35,9 +33,9 @@ impl Bits<'_> {
     #[inline(always)]
     pub(super) fn refill(&mut self) {
         if !self.refill_wide() {
-            while let (Some(&byte), 0..56) = (self.input.get(self.at), self.count) {
-                self.buffer |= u64::from(byte) << self.count;
-                (self.at, self.count) = (self.at + 1, self.count + 8);
+            while let ([byte, rest @ ..], 0..56) = (self.input, self.count) {
+                self.buffer |= u64::from(*byte) << self.count;
+                (self.input, self.count) = (rest, self.count + 8);
             }
         }
     }
@@ -58,8 +56,10 @@ impl Bits<'_> {
     /// exact. Bytes from an earlier call are never ahead: they were kept only because the item
     /// being read needed more.
     pub(super) fn give_back(&mut self) {
-        let bytes = self.at.min(self.count as usize / 8);
-        (self.at, self.count) = (self.at - bytes, self.count - 8 * bytes as u32);
+        let consumed = self.whole.len() - self.input.len();
+let bytes = consumed.min(self.count as usize / 8);
+self.input = self.whole.get(consumed - bytes..).unwrap_or_default();
+self.count -= 8 * bytes as u32;
         self.buffer = low(self.buffer, self.count);
     }
 }

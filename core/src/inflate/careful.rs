@@ -33,7 +33,7 @@ pub(super) fn decode(bits: &mut Bits, (literals, distances): Codes, out: &mut Ou
             if distance > out.at {
                 return Err(Cause::BadDistance);
             }
-            repeat(&mut out.window, out.at, distance, length);
+            out.window.as_mut().map(|window| repeat(window, out.at, distance, length));
             out.at += length;
         }
     }

@@ -14,7 +14,7 @@ const _: () =
     assert!((15 + 5) + (15 + 13) + LITERAL_WIDTH <= 64 && BURST as u32 * LITERAL_WIDTH <= 48);
 
 /// Runs the fast loop, compiled once with a window and once without, and then the careful one.
-#[inline(never)]
+#[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi2")))]
 pub(super) fn decode(bits: &mut Bits, codes: Codes, out: &mut Output) -> Stepped {
     let flow = match out.window.as_deref_mut() {
         Some(window) => run(bits, codes, Some(window), (&mut out.at, out.stop))?,
@@ -79,7 +79,7 @@ fn run(
         if distance > at {
             break Err(Cause::BadDistance);
         }
-        repeat(&mut window, at, distance, length);
+        window.as_mut().map(|window| repeat(window, at, distance, length));
         at += length;
     };
     (*shared, *position) = (Bits { count: bits.count % 64, ..bits }, at);

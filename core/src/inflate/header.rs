@@ -10,6 +10,8 @@ const MAX_DISTANCE_CODES: usize = 30;
 pub(super) const MAX_CODES: usize = MAX_LITERAL_CODES + MAX_DISTANCE_CODES;
 pub(super) const TABLE_BYTES: usize = 2 * MAX_CODES + 4 * (LITERAL_ENTRIES + DISTANCE_ENTRIES);
 
+/// A code of seven bits, and seven extra.
+const LONGEST_LENGTH_BITS: u32 = 14;
 const ORDER: [u8; 19] = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
 
 /// The engine's part of the workspace.
@@ -80,29 +82,38 @@ impl Header {
 
     pub(super) fn read_lengths(&mut self, bits: &mut Bits, tables: &mut Tables) -> Finished {
         let code = Distances { cells: tables.distances, width: self.widths.1 };
-        while self.done < self.all_codes {
-            bits.refill();
-            let entry = code.first(bits.buffer);
-            let Some(taken) = bits.take(entry::total_bits(entry)) else { return Ok(false) };
-            let (length, repeat) = match entry::base(entry) {
-                length @ 0..16 => (length, 1),
-                16 if self.done == 0 => return Err(Cause::BadBlock),
-                16 => (self.previous, 3 + entry::extra(entry, taken)),
-                17 => (0, 3 + entry::extra(entry, taken)),
-                _ => (0, 11 + entry::extra(entry, taken)),
-            };
-            if self.done + repeat > self.all_codes {
-                return Err(Cause::BadBlock);
+        // Copies stay in registers.
+        let (mut input, Self { mut done, mut used, mut previous, .. }) = (*bits, *self);
+        let mut add = |index: usize, length: usize| {
+            let gap = (FIRST_DISTANCE - self.literal_codes) * usize::from(index >= self.literal_codes);
+            tables.symbols[used.min(MAX_CODES - 1)] = table::coded(index + gap, length);
+            used += usize::from(length > 0);
+        };
+        let result = loop {
+            if done >= self.all_codes {
+                break if done == self.all_codes { Ok(true) } else { Err(Cause::BadBlock) };
+            } else if input.count < LONGEST_LENGTH_BITS {
+                input.refill();
             }
-            for index in (self.done..self.done + repeat).take_while(|_| length > 0) {
-                let distance = index.checked_sub(self.literal_codes);
-                let symbol = distance.map_or(index, |distance| FIRST_DISTANCE + distance);
-                let place = tables.symbols.get_mut(self.used).ok_or(Cause::BadBlock)?;
-                (*place, self.used) = (table::coded(symbol, length), self.used + 1);
-            }
-            (self.done, self.previous) = (self.done + repeat, length);
-        }
-        Ok(true)
+            let entry = code.first(input.buffer);
+            let Some(taken) = input.take(entry::total_bits(entry)) else { break Ok(false) };
+            let run = 3 + entry::extra(entry, taken);
+            match entry::base(entry) {
+length @ 0..16 => {
+add(done, length);
+(previous, done) = (length, done + 1);
+}
+16 if done == 0 => break Err(Cause::BadBlock),
+16 => {
+(done..done + run).for_each(|index| add(index, previous));
+done += run;
+}
+17 => (previous, done) = (0, done + run),
+_ => (previous, done) = (0, done + run + 8),
+}
+        };
+        (*bits, *self) = (input, Self { done, used, previous, ..*self });
+        result
     }
 
     pub(super) fn build(&mut self, tables: &mut Tables) -> Result<(), Cause> {

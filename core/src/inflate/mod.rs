@@ -52,13 +52,12 @@ impl Engine {
     /// consumed; otherwise no byte is consumed beyond those used.
     pub(crate) fn run(&mut self, input: &mut &[u8], out: &mut Output, own: &mut Memory) -> Stepped {
         let mut tables = Tables::new(own).ok_or(Cause::MemoryTooSmall)?;
-        let mut bits = Bits { input, at: 0, buffer: self.buffer, count: self.count };
+        let mut bits = Bits { whole: input, input, buffer: self.buffer, count: self.count };
         let result = self.blocks(&mut bits, out, &mut tables);
         if result != Ok(Flow::NeedsInput) {
             bits.give_back();
         }
-        (self.buffer, self.count) = (bits.buffer, bits.count);
-        *input = input.get(bits.at..).unwrap_or_default();
+        (*input, self.buffer, self.count) = (bits.input, bits.buffer, bits.count);
         result
     }
 
@@ -115,16 +114,15 @@ impl Engine {
 
     fn stored(&mut self, bits: &mut Bits, out: &mut Output, left: u16) -> Flow {
         bits.give_back();
-        let input = bits.input.get(bits.at..).unwrap_or_default();
-        let count = input.len().min(out.stop.saturating_sub(out.at)).min(left.into());
+        let count = bits.input.len().min(out.stop.saturating_sub(out.at)).min(left.into());
         if let Some(free) = out.window.as_mut().and_then(|window| window.get_mut(out.at..)) {
-            copy(free, input.get(..count).unwrap_or_default());
+            copy(free, &bits.input[..count]);
         }
-        (bits.at, out.at) = (bits.at + count, out.at + count);
+        (bits.input, out.at) = (&bits.input[count..], out.at + count);
         self.state = State::Stored(left - count as u16);
         match self.state {
             State::Stored(0) => Flow::Done,
-            _ if count == input.len() => Flow::NeedsInput,
+            _ if bits.input.is_empty() => Flow::NeedsInput,
             _ => Flow::Paused,
         }
     }

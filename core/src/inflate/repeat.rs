@@ -7,7 +7,7 @@ use crate::window::{LAST_STOP, MAX_MATCH, WINDOW_BYTES, Window};
 /// Copies move this many bytes at a time, and may write up to two moves past a match.
 const WIDE: usize = 16;
 /// The most literals that the fast loop writes between two looks at its stopping place.
-pub(super) const BURST: usize = 3;
+pub(super) const BURST: usize = 4;
 const _: () = assert!(LAST_STOP + BURST + MAX_MATCH + 2 * WIDE <= WINDOW_BYTES);
 
 /// For each short distance: the mask of one period, the factor that repeats it across 16 bytes,
@@ -26,19 +26,6 @@ static PERIODS: [(u128, u128, usize); WIDE] = {
 };
 
 #[inline(always)]
-fn load(window: &Window, at: usize) -> [u8; WIDE] {
-    let bytes = window.get(at..).and_then(<[u8]>::first_chunk);
-    bytes.copied().unwrap_or_default()
-}
-
-#[inline(always)]
-fn store(window: &mut Window, at: usize, bytes: [u8; WIDE]) {
-    if let Some(place) = window.get_mut(at..).and_then(<[u8]>::first_chunk_mut) {
-        *place = bytes;
-    }
-}
-
-#[inline(always)]
 pub(super) fn literal(window: &mut Option<&mut Window>, at: &mut usize, entry: u32) {
     if let Some(place) = window.as_mut().and_then(|window| window.get_mut(*at)) {
         *place = super::entry::base(entry) as u8;
@@ -46,26 +33,35 @@ pub(super) fn literal(window: &mut Option<&mut Window>, at: &mut usize, entry: u
     *at += 1;
 }
 
+/// The offsets are bounded by constants, so the optimiser drops the checks that `?` stands for.
 #[inline(always)]
-pub(super) fn repeat(window: &mut Option<&mut Window>, at: usize, distance: usize, length: usize) {
-    let (Some(window), mut at, end) = (window, at, at + length) else { return };
-    let mut from = at.wrapping_sub(distance);
+pub(super) fn repeat(window: &mut Window, at: usize, distance: usize, length: usize) -> Option<()> {
+    let (from, at) = (at.checked_sub(distance)?, Some(at).filter(|&at| at < LAST_STOP + BURST)?);
     if distance >= length.min(WIDE) {
         // Each move reads only bytes that are final, or bytes that land past the match.
-        loop {
-            store(window, at, load(window, from));
-            store(window, at + WIDE, load(window, from + WIDE));
-            (at, from) = (at + 2 * WIDE, from + 2 * WIDE);
-            if at >= end {
-                return;
+        for offset in (0..MAX_MATCH).step_by(2 * WIDE) {
+            for offset in [offset, offset + WIDE] {
+                let bytes: [u8; WIDE] = *window.get(from + offset..)?.first_chunk()?;
+                *window.get_mut(at + offset..)?.first_chunk_mut()? = bytes;
             }
+            (offset + 2 * WIDE < length).then_some(())?;
         }
+        return None;
+} else if distance == 1 {
+    let byte = *window.get(from)?;
+    for offset in (0..MAX_MATCH).step_by(2 * WIDE) {
+        *window.get_mut(at + offset..)?.first_chunk_mut()? = [byte; 2 * WIDE];
+        (offset + 2 * WIDE < length).then_some(())?;
     }
-    let (mask, factor, stride) = PERIODS[distance % WIDE];
-    let pattern = (u128::from_le_bytes(load(window, from)) & mask).wrapping_mul(factor);
-    while at < end {
-        store(window, at, pattern.to_le_bytes());
-        store(window, at + stride, pattern.to_le_bytes());
-        at += 2 * stride;
+    return None;
+}
+let (mask, factor, stride) = PERIODS[distance % WIDE];
+    let period = u128::from_le_bytes(*window.get(from..)?.first_chunk()?) & mask;
+    let (pattern, stride, mut offset) = (period.wrapping_mul(factor), stride.min(WIDE), 0);
+    loop {
+        for offset in [offset, offset + stride] {
+            *window.get_mut(at + offset..)?.first_chunk_mut()? = pattern.to_le_bytes();
+        }
+        offset = Some(offset + 2 * stride).filter(|&offset| offset < length.min(MAX_MATCH))?;
     }
 }
