@@ -60,6 +60,11 @@ impl<T> Growing<T> {
         Self { items: Vec::new(), limit: usize::try_from(limit).unwrap_or(usize::MAX) }
     }
 
+    /// Asks for room for `count` more items, as far as the limit allows.
+    pub(crate) fn reserve(&mut self, count: usize) -> bool {
+        self.items.try_reserve_exact(count.min(self.limit - self.items.len())).is_ok()
+    }
+
     /// The items.
     pub fn into_vec(self) -> Vec<T> {
         self.items
@@ -71,8 +76,7 @@ impl<T: Clone> Buffer<T> for Growing<T> {
     fn append(&mut self, items: &[T]) -> bool {
         let (len, room) = (self.items.len(), self.limit - self.items.len());
         let fits = items.len() <= room
-            && (items.len() <= self.items.capacity() - len
-                || self.items.try_reserve_exact(len.clamp(items.len(), room)).is_ok());
+            && (items.len() <= self.items.capacity() - len || self.reserve(len.max(items.len())));
         if fits {
             self.items.extend_from_slice(items);
         }

@@ -4,6 +4,9 @@ use crate::{Budget, Container, Decoder, Error, Growing, Lookup, Plan, Pull, Repo
 use crate::{Cause, Settings, Slot, Summary, Workspace};
 use std::cell::Cell;
 
+/// Output up to this size arrives in one chunk, whatever the last filter.
+const SMALL_STREAM: usize = 16 * 1024;
+
 /// A decoded stream.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -41,6 +44,8 @@ pub fn decode_up_to(
     }
     with_workspace(|workspace| {
         let (mut decoder, mut output) = (Decoder::new(plan, workspace)?, Growing::new(max_stream));
+        // A long stream seldom shrinks, so starting at its length saves growing step by step.
+        output.reserve(if raw.len() > SMALL_STREAM { raw.len() } else { 0 });
         decoder.copy(budget, raw, true, &mut output)?;
         Ok(Decoded { bytes: output.into_vec(), report: decoder.report().clone() })
     })

@@ -14,6 +14,10 @@ pub(crate) const WINDOW_BYTES: usize = HISTORY + CHUNK_BYTES;
 /// No symbol starts at or after this position.
 pub(crate) const LAST_STOP: usize = WINDOW_BYTES - SLACK;
 
+/// How far the window slides. A whole number of cache lines moves fastest.
+const SLIDE: usize = LAST_STOP - HISTORY;
+const _: () = assert!(SLIDE.is_multiple_of(64));
+
 pub(crate) type Window = [u8; WINDOW_BYTES];
 
 /// Where an engine writes during one call. There is no window if only the length is wanted.
@@ -31,9 +35,8 @@ impl<'a> Output<'a> {
     /// included, is never more than a chunk.
     pub(crate) fn new(mut window: Option<&'a mut Window>, mut at: usize, room: usize) -> Self {
         if at >= LAST_STOP {
-            let end = WINDOW_BYTES.min(at);
-            window.iter_mut().for_each(|window| window.copy_within(end - HISTORY..end, 0));
-            at = HISTORY;
+            window.iter_mut().for_each(|window| window.copy_within(SLIDE.., 0));
+at -= SLIDE;
         }
         Self { window, at, stop: LAST_STOP.min(at + room.min(CHUNK_BYTES - SLACK)), work: 0 }
     }

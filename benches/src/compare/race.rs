@@ -1,4 +1,5 @@
-//! Runs contestants in turns, and keeps each one's best time.
+//! Runs contestants in turns, and takes the median of the rounds' ratios. Turns in one
+//! round are close in time, so a machine whose speed drifts affects both sides of a ratio.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -66,23 +67,25 @@ let mut all: Vec<_> = std::iter::once(("pdfbound", ours)).chain(peers).collect()
         start.elapsed() / repeats
     };
     let repeats = (TURN.as_nanos() / turn(&mut all[0].1, 1).as_nanos().max(1)) as u32 + 1;
-    let (start, mut best, mut rounds) = (Instant::now(), vec![Duration::MAX; all.len()], 0);
-    while rounds == 0 || (!time.is_zero() && (rounds < MIN_ROUNDS || start.elapsed() < time)) {
+    let (start, mut rounds) = (Instant::now(), Vec::<Vec<f64>>::new());
+    while rounds.is_empty() || (!time.is_zero() && (rounds.len() < MIN_ROUNDS || start.elapsed() < time)) {
+        let mut times = vec![0.0; all.len()];
         // Each round starts with another contestant.
-        for at in (0..all.len()).map(|at| (at + rounds) % best.len()).collect::<Vec<_>>() {
-            best[at] = best[at].min(turn(&mut all[at].1, repeats));
+        for step in 0..all.len() {
+            let at = (step + rounds.len()) % all.len();
+            times[at] = turn(&mut all[at].1, repeats).as_secs_f64();
         }
-        rounds += 1;
+        rounds.push(times);
     }
-    let (ours, bytes) =
-        (best[0].as_secs_f64(), expected.iter().map(|bytes| bytes.len()).sum::<usize>());
-    let result = |((peer, _), best): (&(&'static str, _), &Duration)| Result {
-        peer,
-        ratio: best.as_secs_f64() / ours,
-        streams: expected.len(),
-        speed: bytes as f64 / ours / 1e6,
+    let median = |of: &dyn Fn(&Vec<f64>) -> f64| {
+        let mut values: Vec<_> = rounds.iter().map(of).collect();
+        values.sort_by(f64::total_cmp);
+        values[values.len() / 2]
     };
-    all.iter().zip(&best).skip(1).map(result).collect()
+    let bytes = expected.iter().map(|bytes| bytes.len()).sum::<usize>();
+    let (streams, speed) = (expected.len(), bytes as f64 / median(&|times| times[0]) / 1e6);
+    let result = |at: usize| Result { peer: all[at].0, ratio: median(&|times| times[at] / times[0]), streams, speed };
+    (1..all.len()).map(result).collect()
 }
 
 /// One work and peer, over all classes.

@@ -5,7 +5,8 @@
 #[derive(Clone, Copy)]
 pub(super) struct Bits<'a> {
     /// The input of this call, and the part of it that is not yet consumed.
-pub(super) whole: &'a [u8], pub(super) input: &'a [u8],
+    pub(super) whole: &'a [u8],
+    pub(super) input: &'a [u8],
     pub(super) buffer: u64,
     /// At most 63.
     pub(super) count: u32,
@@ -57,9 +58,9 @@ impl Bits<'_> {
     /// being read needed more.
     pub(super) fn give_back(&mut self) {
         let consumed = self.whole.len() - self.input.len();
-let bytes = consumed.min(self.count as usize / 8);
-self.input = self.whole.get(consumed - bytes..).unwrap_or_default();
-self.count -= 8 * bytes as u32;
+        let bytes = consumed.min(self.count as usize / 8);
+        self.input = self.whole.get(consumed - bytes..).unwrap_or_default();
+        self.count -= 8 * bytes as u32;
         self.buffer = low(self.buffer, self.count);
     }
 }

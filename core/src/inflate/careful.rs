@@ -3,7 +3,7 @@
 use super::bits::Bits;
 use super::entry::{self, END, LITERAL, RARE};
 use super::repeat::{literal, repeat};
-use super::table::Codes;
+use super::table::{Cells, DISTANCES, LITERALS};
 use crate::stage::{Flow, Stepped};
 use crate::{Cause, window::Output};
 
@@ -11,13 +11,14 @@ use crate::{Cause, window::Output};
 ///
 /// A match takes at most 48 bits, and is read whole or not at all, so no state lies between calls.
 /// Missing bits read as zeros. They can only choose an entry that needs more bits than there are.
-pub(super) fn decode(bits: &mut Bits, (literals, distances): Codes, out: &mut Output) -> Stepped {
+pub(super) fn decode(bits: &mut Bits, cells: &Cells, out: &mut Output) -> Stepped {
     while out.at < out.stop {
         bits.refill();
-        let first = literals.follow(literals.first(bits.buffer), bits.buffer);
+        let first = LITERALS.follow(cells, LITERALS.first(cells, bits.buffer), bits.buffer);
         let after = bits.buffer >> entry::total_bits(first);
-        let is_match = first & (LITERAL | RARE) == 0;
-        let second = if is_match { distances.follow(distances.first(after), after) } else { 0 };
+
+        let second = DISTANCES.follow(cells, DISTANCES.first(cells, after), after);
+        let second = if first & (LITERAL | RARE) == 0 { second } else { 0 };
         let Some(taken) = bits.take(entry::total_bits(first) + entry::total_bits(second)) else {
             return Ok(Flow::NeedsInput);
         };

@@ -2,13 +2,13 @@
 
 use super::bits::Bits;
 use super::entry::{self, END_OF_BLOCK, FIRST_CODE_LENGTH, FIRST_DISTANCE};
-use super::table::{self, Cell, Coded, Codes, DISTANCE_ENTRIES, Distances, LITERAL_ENTRIES, Table};
+use super::table::{self, Cells, Coded, DISTANCES, LITERALS};
 use crate::{Cause, work};
 
 const MAX_LITERAL_CODES: usize = 286;
 const MAX_DISTANCE_CODES: usize = 30;
 pub(super) const MAX_CODES: usize = MAX_LITERAL_CODES + MAX_DISTANCE_CODES;
-pub(super) const TABLE_BYTES: usize = 2 * MAX_CODES + 4 * (LITERAL_ENTRIES + DISTANCE_ENTRIES);
+pub(super) const TABLE_BYTES: usize = 2 * MAX_CODES + size_of::<Cells>();
 
 /// A code of seven bits, and seven extra.
 const LONGEST_LENGTH_BITS: u32 = 14;
@@ -18,18 +18,15 @@ const ORDER: [u8; 19] = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 
 pub(super) struct Tables<'a> {
     /// The symbols that have codes. They are all that a resume point needs of the tables.
     pub(super) symbols: &'a mut [Coded; MAX_CODES],
-    literals: &'a mut [Cell; LITERAL_ENTRIES],
-    /// While a header is being read, this holds the code for code lengths.
-    distances: &'a mut [Cell; DISTANCE_ENTRIES],
+    pub(super) cells: &'a mut Cells,
 }
 
 impl<'a> Tables<'a> {
     #[inline(always)]
     pub(super) fn new(bytes: &'a mut [u8; TABLE_BYTES]) -> Option<Self> {
         let (symbols, cells) = bytes.split_at_mut(2 * MAX_CODES);
-        let (literals, distances) = cells.as_chunks_mut().0.split_first_chunk_mut()?;
         let symbols = symbols.as_chunks_mut().0.first_chunk_mut()?;
-        Some(Self { symbols, literals, distances: distances.first_chunk_mut()? })
+        Some(Self { symbols, cells: cells.as_chunks_mut().0.first_chunk_mut()? })
     }
 }
 
@@ -48,7 +45,6 @@ pub(super) struct Header {
     previous: usize,
     /// How many symbols have codes.
     pub(super) used: usize,
-    widths: (u32, u32),
 }
 
 impl Header {
@@ -74,18 +70,18 @@ impl Header {
             used += usize::from(length > 0);
         }
         // Unlike the other two, this code must be complete.
-        (used > 1).then_some(()).ok_or(Cause::BadBlock)?;
-        self.widths.1 = table::build(&tables.symbols[..used % 32], tables.distances)?;
+        let built = table::build(DISTANCES, tables.cells, &tables.symbols[..used % 32]);
+        built.filter(|()| used > 1).ok_or(Cause::BadBlock)?;
         self.done = 0;
         Ok(true)
     }
 
     pub(super) fn read_lengths(&mut self, bits: &mut Bits, tables: &mut Tables) -> Finished {
-        let code = Distances { cells: tables.distances, width: self.widths.1 };
         // Copies stay in registers.
         let (mut input, Self { mut done, mut used, mut previous, .. }) = (*bits, *self);
         let mut add = |index: usize, length: usize| {
-            let gap = (FIRST_DISTANCE - self.literal_codes) * usize::from(index >= self.literal_codes);
+            let gap =
+                (FIRST_DISTANCE - self.literal_codes) * usize::from(index >= self.literal_codes);
             tables.symbols[used.min(MAX_CODES - 1)] = table::coded(index + gap, length);
             used += usize::from(length > 0);
         };
@@ -95,48 +91,39 @@ impl Header {
             } else if input.count < LONGEST_LENGTH_BITS {
                 input.refill();
             }
-            let entry = code.first(input.buffer);
+            let entry = DISTANCES.first(tables.cells, input.buffer);
             let Some(taken) = input.take(entry::total_bits(entry)) else { break Ok(false) };
             let run = 3 + entry::extra(entry, taken);
             match entry::base(entry) {
-length @ 0..16 => {
-add(done, length);
-(previous, done) = (length, done + 1);
-}
-16 if done == 0 => break Err(Cause::BadBlock),
-16 => {
-(done..done + run).for_each(|index| add(index, previous));
-done += run;
-}
-17 => (previous, done) = (0, done + run),
-_ => (previous, done) = (0, done + run + 8),
-}
+                length @ 0..16 => {
+                    add(done, length);
+                    (previous, done) = (length, done + 1);
+                }
+                16 if done == 0 => break Err(Cause::BadBlock),
+                16 => {
+                    (done..done + run).for_each(|index| add(index, previous));
+                    done += run;
+                }
+                17 => (previous, done) = (0, done + run),
+                _ => (previous, done) = (0, done + run + 8),
+            }
         };
         (*bits, *self) = (input, Self { done, used, previous, ..*self });
         result
     }
 
-    pub(super) fn build(&mut self, tables: &mut Tables) -> Result<(), Cause> {
-        let symbols = tables.symbols.get(..self.used).unwrap_or_default();
+    pub(super) fn build(&self, tables: &mut Tables) -> Option<()> {
+        let symbols = tables.symbols.get(..self.used)?;
         let before = |limit: usize| symbols.partition_point(|&coded| table::split(coded).0 < limit);
-        let parts = symbols.split_at_checked(before(FIRST_DISTANCE));
+        let (literals, distances) = symbols.split_at_checked(before(FIRST_DISTANCE))?;
         // A block with no end code could never end.
-        let can_end = before(END_OF_BLOCK) < before(END_OF_BLOCK + 1);
-        let (literals, distances) = parts.filter(|_| can_end).ok_or(Cause::BadBlock)?;
-        self.widths.0 = table::build(literals, tables.literals)?;
-        self.widths.1 = table::build(distances, tables.distances)?;
-        Ok(())
+        (table::split(*literals.get(before(END_OF_BLOCK))?).0 == END_OF_BLOCK).then_some(())?;
+        table::build(LITERALS, tables.cells, literals)?;
+        table::build(DISTANCES, tables.cells, distances)
     }
 
     /// What reading the header and building its tables cost.
     pub(super) fn work(&self) -> u64 {
-        let cells = (1 << self.widths.0) + (1 << self.widths.1);
-        let lengths = self.used as u64 * work::CODE_LENGTH + self.done as u64 * work::SKIP;
-        work::TABLES + lengths + cells * size_of::<Cell>() as u64 / work::CLEARED_PER_UNIT
-    }
-
-    pub(super) fn codes<'a>(&self, tables: &'a Tables) -> Codes<'a> {
-        let literals = Table { cells: tables.literals, width: self.widths.0 };
-        (literals, Table { cells: tables.distances, width: self.widths.1 })
+        work::TABLES + self.used as u64 * work::CODE_LENGTH + self.done as u64 * work::SKIP
     }
 }

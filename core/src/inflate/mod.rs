@@ -65,8 +65,8 @@ impl Engine {
         loop {
             let flow = match self.state {
                 State::Stored(left) => self.stored(bits, out, left),
-                State::Fixed => fast::decode(bits, table::FIXED, out)?,
-                State::Dynamic => fast::decode(bits, self.header.codes(tables), out)?,
+                State::Fixed => fast::decode(bits, &table::FIXED, out)?,
+                State::Dynamic => fast::decode(bits, tables.cells, out)?,
                 before => {
                     let Some(next) = self.read_header(bits, tables).transpose() else {
                         return Ok(Flow::NeedsInput);
@@ -102,7 +102,9 @@ impl Engine {
             }
             State::LengthCode => self.header.read_length_code(bits, to)?.then_some(State::Lengths),
             State::Lengths if !self.header.read_lengths(bits, to)? => None,
-            State::Lengths => self.header.build(to).map(|()| Some(State::Dynamic))?,
+            State::Lengths => {
+                self.header.build(to).map(|()| Some(State::Dynamic)).ok_or(Cause::BadBlock)?
+            }
             _ => {
                 let Some(header) = bits.take(3) else { return Ok(None) };
                 self.final_block = header & 1 == 1;
@@ -159,7 +161,7 @@ impl Engine {
         if self.state == State::Dynamic {
             copy(tables, symbols);
             self.header.used = number.into();
-            self.header.build(&mut Tables::new(tables)?).ok()?;
+            self.header.build(&mut Tables::new(tables)?)?;
         }
         Some(())
     }

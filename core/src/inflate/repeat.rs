@@ -47,15 +47,15 @@ pub(super) fn repeat(window: &mut Window, at: usize, distance: usize, length: us
             (offset + 2 * WIDE < length).then_some(())?;
         }
         return None;
-} else if distance == 1 {
-    let byte = *window.get(from)?;
-    for offset in (0..MAX_MATCH).step_by(2 * WIDE) {
-        *window.get_mut(at + offset..)?.first_chunk_mut()? = [byte; 2 * WIDE];
-        (offset + 2 * WIDE < length).then_some(())?;
+    } else if distance == 1 {
+        let byte = *window.get(from)?;
+        for offset in (0..MAX_MATCH).step_by(2 * WIDE) {
+            *window.get_mut(at + offset..)?.first_chunk_mut()? = [byte; 2 * WIDE];
+            (offset + 2 * WIDE < length).then_some(())?;
+        }
+        return None;
     }
-    return None;
-}
-let (mask, factor, stride) = PERIODS[distance % WIDE];
+    let (mask, factor, stride) = PERIODS[distance % WIDE];
     let period = u128::from_le_bytes(*window.get(from..)?.first_chunk()?) & mask;
     let (pattern, stride, mut offset) = (period.wrapping_mul(factor), stride.min(WIDE), 0);
     loop {

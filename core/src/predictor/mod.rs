@@ -82,6 +82,12 @@ impl Predictor {
     fn rows(&mut self, call: &mut Call, buffer: &mut [u8], length: usize) -> Stepped {
         let (stop, pixel) = (self.start + call.room, self.rows.pixel_bytes());
         while self.start < stop {
+            if length <= 8 && self.rows.png && self.tag.is_none() {
+                let out = buffer.get_mut(self.start - length..).unwrap_or_default();
+                let rows = png::narrow_rows(call.input, out, length);
+                call.take(rows * (1 + length));
+                self.start += rows * length;
+            }
             let both = buffer.get_mut(self.start - length..self.start + length);
             let Some((above, row)) = both.and_then(|both| both.split_at_mut_checked(length)) else {
                 break;
