@@ -36,7 +36,7 @@ impl<'a> Output<'a> {
     pub(crate) fn new(mut window: Option<&'a mut Window>, mut at: usize, room: usize) -> Self {
         if at >= LAST_STOP {
             window.iter_mut().for_each(|window| window.copy_within(SLIDE.., 0));
-at -= SLIDE;
+            at -= SLIDE;
         }
         Self { window, at, stop: LAST_STOP.min(at + room.min(CHUNK_BYTES - SLACK)), work: 0 }
     }

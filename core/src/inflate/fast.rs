@@ -55,6 +55,7 @@ fn run(
             }
         }
         if next & RARE != 0 {
+            cold();
             next = LITERALS.follow(cells, next, bits.buffer);
             if next & RARE != 0 {
                 skip(&mut bits, next);
@@ -68,6 +69,7 @@ fn run(
         let length = entry::base(next) + entry::extra(next, bits.buffer);
         let mut far = DISTANCES.first(cells, skip(&mut bits, next));
         if far & RARE != 0 {
+            cold();
             far = DISTANCES.follow(cells, far, bits.buffer);
             if far & RARE != 0 {
                 skip(&mut bits, far);
@@ -93,3 +95,7 @@ fn skip(bits: &mut Bits, entry: u32) -> u64 {
     bits.count = bits.count.wrapping_sub(entry);
     bits.buffer
 }
+
+/// Tells the optimiser that a branch is seldom taken.
+#[cold]
+fn cold() {}

@@ -37,7 +37,7 @@ pub(super) fn literal(window: &mut Option<&mut Window>, at: &mut usize, entry: u
 #[inline(always)]
 pub(super) fn repeat(window: &mut Window, at: usize, distance: usize, length: usize) -> Option<()> {
     let (from, at) = (at.checked_sub(distance)?, Some(at).filter(|&at| at < LAST_STOP + BURST)?);
-    if distance >= length.min(WIDE) {
+    if distance >= WIDE || distance >= length {
         // Each move reads only bytes that are final, or bytes that land past the match.
         for offset in (0..MAX_MATCH).step_by(2 * WIDE) {
             for offset in [offset, offset + WIDE] {
