@@ -68,10 +68,7 @@ fn measure(file: &str, scale: u32, (wanted, way): (&str, &str)) -> Result<()> {
                 .map_err(|error| format!("{error:?}"))?;
             numbers
                 .filter(|&number| {
-                    document
-                        .xref()
-                        .get::<Dict<'_>>(ObjectIdentifier::new(number, 0))
-                        .is_some()
+                    document.xref().get::<Dict<'_>>(ObjectIdentifier::new(number, 0)).is_some()
                 })
                 .count()
         }

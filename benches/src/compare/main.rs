@@ -26,9 +26,9 @@ struct Args {
     #[arg(long, value_parser = ["inflate", "count", "lzw", "lzw-count", "predictor", "ascii85", "lookup"])]
     work: Vec<String>,
     /// Run only this peer
-#[arg(long)]
-peer: Vec<String>,
-/// Time spent on each class of each work; 0 only checks agreement
+    #[arg(long)]
+    peer: Vec<String>,
+    /// Time spent on each class of each work; 0 only checks agreement
     #[arg(long, default_value_t = 1000, value_name = "MILLISECONDS")]
     time: u64,
     /// Also draw the geometric means
@@ -50,7 +50,7 @@ const WORKS: [(&str, Work); 6] = [
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let args = Args::parse();
     let rules = &race::Rules { time: Duration::from_millis(args.time), peers: args.peer };
-let classes = samples::gather(&args.folder)?;
+    let classes = samples::gather(&args.folder)?;
     let chosen = |work: &str| args.work.is_empty() || args.work.iter().any(|name| name == work);
     let mut rows = Vec::new();
     for (work, run) in WORKS.into_iter().filter(|(work, _)| chosen(work)) {

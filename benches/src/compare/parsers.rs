@@ -58,10 +58,7 @@ fn against_parsers(inputs: &[Input], expected: &[&[u8]], rules: &Rules) -> Vec<R
 
     let document = hayro_syntax::Pdf::new(file.clone()).expect("a sound file");
     let find = |number: u32| {
-        document
-            .xref()
-            .get::<Stream<'_>>(ObjectIdentifier::new(number, 0))
-            .expect("a stream")
+        document.xref().get::<Stream<'_>>(ObjectIdentifier::new(number, 0)).expect("a stream")
     };
     let streams: Vec<_> = numbers.map(find).collect();
     let hayro: Run<'_> = Box::new(move |at, show| {

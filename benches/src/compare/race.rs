@@ -21,10 +21,10 @@ pub struct Result {
 }
 
 pub struct Rules {
-/// About how long one race takes. Zero only checks agreement.
-pub time: Duration,
-/// The peers that take part; all of them if empty.
-pub peers: Vec<String>,
+    /// About how long one race takes. Zero only checks agreement.
+    pub time: Duration,
+    /// The peers that take part; all of them if empty.
+    pub peers: Vec<String>,
 }
 
 pub struct Row {
@@ -40,15 +40,18 @@ const MIN_ROUNDS: usize = 9;
 /// Checks every contestant against `expected`, and then times them .
 pub fn race<'a>(
     expected: &[&[u8]],
-    rules: &Rules, ours: Run<'a>,
+    rules: &Rules,
+    ours: Run<'a>,
     peers: Vec<(&'static str, Run<'a>)>,
 ) -> Vec<Result> {
     if expected.is_empty() {
         return Vec::new();
     }
     let (time, chosen) = (rules.time, &rules.peers);
-let peers = peers.into_iter().filter(|peer| chosen.is_empty() || chosen.iter().any(|name| name == peer.0));
-let mut all: Vec<_> = std::iter::once(("pdfbound", ours)).chain(peers).collect();
+    let peers = peers
+        .into_iter()
+        .filter(|peer| chosen.is_empty() || chosen.iter().any(|name| name == peer.0));
+    let mut all: Vec<_> = std::iter::once(("pdfbound", ours)).chain(peers).collect();
     for (name, run) in &mut all {
         for (at, &bytes) in expected.iter().enumerate() {
             let mut agrees = false;
@@ -68,7 +71,9 @@ let mut all: Vec<_> = std::iter::once(("pdfbound", ours)).chain(peers).collect()
     };
     let repeats = (TURN.as_nanos() / turn(&mut all[0].1, 1).as_nanos().max(1)) as u32 + 1;
     let (start, mut rounds) = (Instant::now(), Vec::<Vec<f64>>::new());
-    while rounds.is_empty() || (!time.is_zero() && (rounds.len() < MIN_ROUNDS || start.elapsed() < time)) {
+    while rounds.is_empty()
+        || (!time.is_zero() && (rounds.len() < MIN_ROUNDS || start.elapsed() < time))
+    {
         let mut times = vec![0.0; all.len()];
         // Each round starts with another contestant.
         for step in 0..all.len() {
@@ -84,7 +89,12 @@ let mut all: Vec<_> = std::iter::once(("pdfbound", ours)).chain(peers).collect()
     };
     let bytes = expected.iter().map(|bytes| bytes.len()).sum::<usize>();
     let (streams, speed) = (expected.len(), bytes as f64 / median(&|times| times[0]) / 1e6);
-    let result = |at: usize| Result { peer: all[at].0, ratio: median(&|times| times[at] / times[0]), streams, speed };
+    let result = |at: usize| Result {
+        peer: all[at].0,
+        ratio: median(&|times| times[at] / times[0]),
+        streams,
+        speed,
+    };
     (1..all.len()).map(result).collect()
 }
 
