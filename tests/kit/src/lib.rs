@@ -12,3 +12,10 @@ pub mod streams;
 pub fn is_miniz() -> bool {
     run::flate(pdfbound::Mode::Strict).count_only().workspace_bytes() > 64 * 1024
 }
+
+/// Runs the examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/embedding.md")]
+#[doc = include_str!("../../../docs/object-streams.md")]
+struct Manual;
