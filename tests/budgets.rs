@@ -138,6 +138,16 @@ fn work_that_yields_nothing_is_priced() {
     assert_eq!([work("", b""), work("AHx", b""), work("AHx AHx", b"")], [128, 256, 384]);
     assert_eq!(work("AHx", &[b' '; 1000]), 256 + 1000);
     assert_eq!(work("Fl,Predictor=2,Columns=8000", b""), 384 + 1000);
+    let rows = |chain: &str, row: &[u8]| {
+        let raw = encode::zlib(&row.repeat(100));
+        (work(chain, &raw) - work("Fl", &raw) - 128) / 100
+    };
+    assert_eq!(
+        [rows("Fl,Predictor=12", &[2, 0]), rows("Fl,Predictor=2,Columns=5", &[0; 5])],
+        [24; 2]
+    );
+    assert_eq!(rows("Fl,Predictor=12,BitsPerComponent=1,Columns=40", &[0; 6]), 24);
+    assert_eq!(rows("Fl,Predictor=2,BitsPerComponent=4,Columns=10", &[0; 5]), 24 + 5 * 4);
     let clears = [0x80, 0x40, 0x20, 0x10, 0x08, 0x04, 0x02, 0x01, 0x00];
     assert_eq!(work("LZW", &clears.repeat(2)) - work("LZW", &clears), 9 + 8 * 16);
     let named = |length: usize| {

@@ -225,11 +225,24 @@ fn both_halves_of_a_gzip_trailer_are_checked() {
 }
 
 #[test]
+fn reserved_gzip_flags_are_refused() {
+    for flag in [0x20, 0x40, 0x80] {
+        let mut raw = gzip(&raw_deflate(), TEXT, 0);
+        raw[3] = flag;
+        assert_eq!(run("Fl", Lenient, &raw).result.unwrap_err().cause(), Cause::NotDeflate);
+    }
+}
+
+#[test]
 fn a_flush_is_told_from_a_truncation() {
     let mut writer = Writer::default();
     writer.stored(false, TEXT);
+    writer.stored(false, b"");
     let flushed = [&[0x78, 0x9c], &writer.bytes[..]].concat();
     assert_eq!(repairs(&run("Fl", Lenient, &flushed)), [Cause::NoFinalBlock]);
+    assert_eq!(repairs(&run("Fl", Lenient, &flushed[..flushed.len() - 5])), [Cause::Truncated]);
+    let inside_a_block = b"\x78\x9c\x00\x05\x00\xfa\xff\x00\x00\xff\xff";
+    assert_eq!(repairs(&run("Fl", Lenient, inside_a_block)), [Cause::Truncated]);
     let cut = run("Fl", Lenient, &flushed[..20]);
     assert_eq!(
         (repairs(&cut), &cut.output[..], cut.report.checksum),
@@ -286,6 +299,37 @@ fn predictors_at_every_depth_and_pixel_size() {
                 "{shape:?}"
             );
         }
+    }
+}
+
+#[test]
+fn a_short_tiff_row_gives_its_whole_samples() {
+    for (bits, row, expected) in
+        [(16, [0x10, 0, 1], &[0x10, 0][..]), (4, [0x11, 0x11, 0x11], &[0x12, 0x34, 0x56])]
+    {
+        let chain = format!("Fl,Predictor=2,BitsPerComponent={bits},Columns=7");
+        let short = run(&chain, Lenient, &encode::zlib(&row));
+        assert_eq!((&short.output[..], repairs(&short)), (expected, vec![Cause::ShortRow]));
+    }
+}
+
+/// The sizes are those in the table of `docs/audit.md`.
+#[test]
+fn workspaces_have_their_stated_sizes() {
+    let bytes = |chain: &str| plan(chain, Strict).workspace_bytes();
+    assert_eq!(
+        [bytes(""), bytes("LZW"), bytes("A85"), bytes("AHx"), bytes("RL")],
+        [0, 81_920, 16_384, 16_384, 16_384]
+    );
+    assert_eq!(plan("LZW", Strict).count_only().workspace_bytes(), 16_384);
+    assert_eq!(bytes("LZW,Predictor=12,Columns=100") - bytes("LZW"), 16_384 + 2 * 100);
+    if !pdfbound_testkit::is_miniz() {
+        assert_eq!(
+            [bytes("Fl"), plan("Fl", Strict).count_only().workspace_bytes()],
+            [109_912, 11_608]
+        );
+        assert_eq!(bytes(&"Fl,Predictor=2,Columns=262144 ".repeat(16)), 10_409_344);
+        assert!(size_of::<pdfbound::Stage>() <= 200);
     }
 }
 

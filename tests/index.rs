@@ -77,10 +77,11 @@ fn a_batch_and_a_walk_take_one_pass() {
 
 #[test]
 fn an_index_decodes_and_reads_a_small_part_for_each_lookup() {
-    // miniz_oxide can resume only between blocks.
-    let with_8_mib = if pdfbound_testkit::is_miniz() { 150 } else { 300 };
+    // miniz_oxide can resume only between blocks, and this stream has about 30. A lookup then reads
+    // one block, and decodes half of it on average.
+    let with_8_mib = if pdfbound_testkit::is_miniz() { (50, 25) } else { (300, 100) };
     for (memory, part, input_part, lookups) in
-        [(8 << 20, with_8_mib, 100, 2000), (1 << 20, 12, 3, 200)]
+        [(8 << 20, with_8_mib.0, with_8_mib.1, 2000), (1 << 20, 12, 3, 200)]
     {
         let (index, budget, mut read) =
             (index(&LARGE.container, &LARGE.raw, memory).unwrap(), unlimited(), 0);

@@ -193,8 +193,14 @@ fn a_flush_keeps_the_last_object_unless_more_should_follow() {
     {
         let mut writer = Writer::default();
         writer.stored(false, text);
+        writer.stored(false, b"");
         let raw = [&[0x78, 0x9c], &writer.bytes[..]].concat();
         assert_eq!(every_way(&container("Fl", Lenient, &raw, 2, 8), &raw, 8, None), expected);
+        let cut = &raw[..raw.len() - 5];
+        assert_eq!(
+            every_way(&container("Fl", Lenient, cut, 2, 8), cut, 8, None),
+            Err(Cause::ObjectCutShort)
+        );
     }
 }
 
@@ -288,20 +294,20 @@ fn a_walk_with_few_slots_takes_more_passes_and_pays_for_them() {
 }
 
 #[test]
-fn scanning_a_header_is_work() {
-    let work = |entries: usize| {
-        let (data, budget) = ([b"1 0 ".repeat(entries), vec![b'x']].concat(), unlimited());
-        pdfbound::lookup(
-            &container("", Strict, &data, entries, 4 * entries),
-            &data,
-            1,
-            None,
-            &budget,
-        )
-        .unwrap();
-        budget.work()
-    };
-    assert_eq!(work(1001) - work(1), 1000 * (16 + 4));
+fn scanning_a_header_is_work_however_it_is_cut() {
+    for piece in [1, 3, usize::MAX] {
+        let work = |entries: usize| {
+            let (data, budget) = ([b"1 0 ".repeat(entries), vec![b'x']].concat(), unlimited());
+            let container = container("", Strict, &data, entries, 4 * entries);
+            let mut lookup =
+                Lookup::new(&container, [Slot::new(1, None)], Workspace::new(), Growing::new(1))
+                    .unwrap();
+            data.chunks(piece).for_each(|piece| lookup.feed(&budget, piece).unwrap());
+            assert_eq!(lookup.object(0), Ok(&b"x"[..]));
+            budget.work()
+        };
+        assert_eq!(work(1001) - work(1), 1000 * (16 + 4));
+    }
 }
 
 #[test]
@@ -351,4 +357,18 @@ fn offsets_past_4_gib_are_right() {
     .unwrap();
     drive(&mut lookup);
     assert_eq!(lookup.object(), Ok(&b"xxxxx"[..]));
+}
+
+/// A chunk lies across the 4 GiB mark, where a 32-bit position wraps.
+#[test]
+fn an_index_is_built_across_4_gib() {
+    let (size, piece) = ((4 << 30) + 100_000, vec![b'x'; 60_000]);
+    let container = Container::new(plan("", Strict), 0..size, 1, 4).unwrap();
+    let mut builder = IndexBuilder::new(&container, vec![0; 1 << 20], Workspace::new()).unwrap();
+    builder.feed(&unlimited(), b"1 0 ").unwrap();
+    while builder.wants().is_some() {
+        builder.feed(&unlimited(), &piece).unwrap();
+    }
+    assert_eq!(builder.summary().decoded_bytes, size);
+    assert_eq!(builder.finish().unwrap().access(), pdfbound::Access::Resumed);
 }

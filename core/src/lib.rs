@@ -18,6 +18,9 @@
 //! A [`Plan`] checks a chain of [`Filter`]s and prices its workspace. A [`Decoder`] runs the plan
 //! in [`Memory`] that the caller lends, and charges a [`Budget`] as it goes. Hosts with `std` get
 //! `Vec` and `Read` adapters from the `pdfbound` crate.
+//!
+//! The `simd` feature needs `std`, and adds dependencies that use `unsafe`: vector checksums, and a
+//! macro that calls the inflate loop compiled for this CPU.
 #![cfg_attr(not(feature = "simd"), no_std)]
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
@@ -56,5 +59,5 @@ pub use sink::{Buffer, Lent};
 pub use stage::Stage;
 
 /// The most bytes that a stage reads or writes between two looks at the budget, and so the size of
-/// the largest chunk that a sink receives.
+/// the largest chunk that a sink receives. A predictor undoes a whole row at a time, though.
 pub const CHUNK_BYTES: usize = 64 * 1024;

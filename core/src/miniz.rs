@@ -43,7 +43,7 @@ impl Engine {
         result
     }
 
-    pub(crate) fn at_flush(&self) -> bool {
+    pub(crate) fn between_blocks(&self) -> bool {
         self.0.block_boundary_state().is_some_and(|state| state.num_bits == 0)
     }
 

@@ -26,7 +26,7 @@ pub(crate) struct Call<'a> {
     pub(crate) input: &'a [u8],
     pub(crate) last: bool,
     /// The stage should pause once it has made this many bytes, at least 1. It may finish the code
-    /// or row that it is in.
+    /// that it is in, and a predictor the rows that fit in its buffer.
     pub(crate) room: usize,
     pub(crate) lenient: bool,
     /// Whether the length of the output is all that matters.

@@ -15,6 +15,10 @@ pub(crate) const TABLES: u64 = 512;
 pub(crate) const CODE_LENGTH: u64 = 20;
 /// An LZW clear code.
 pub(crate) const LZW_CLEAR: u64 = 16;
+/// Starting a predictor row.
+pub(crate) const ROW: u64 = 24;
+/// A byte of a TIFF predictor row that holds several samples.
+pub(crate) const PACKED: u64 = 4;
 /// Stepping over a byte of a gzip header, or a code length of zero.
 pub(crate) const SKIP: u64 = 4;
 /// Bytes of workspace that one unit clears.

@@ -62,6 +62,8 @@ pub(crate) struct Zlib {
     sum: u32,
     /// The output's length modulo 2^32, for the gzip trailer.
     size: u32,
+    /// The last four bytes that the engine consumed.
+    recent: u32,
     /// Bytes of a header or trailer. In the body of raw data, first bytes yet to be decoded.
     held: [u8; 8],
     held_len: usize,
@@ -93,7 +95,7 @@ impl Zlib {
             let next = match self.phase {
                 Phase::Start => self.choose(call)?,
                 Phase::GzipHeader => match self.gather(call, 8) {
-                    Some([8, flags, ..]) => Some(Phase::GzipFields { flags, skip: 0 }),
+                    Some([8, flags @ 0..32, ..]) => Some(Phase::GzipFields { flags, skip: 0 }),
                     Some(_) => return Err(Cause::NotDeflate),
                     None => None,
                 },
@@ -192,7 +194,9 @@ impl Zlib {
         if replay {
             self.held_len = copy(&mut self.held, input);
         } else {
-            call.take(call.input.len() - input.len());
+            let last_four = call.take(call.input.len() - input.len()).iter().rev().take(4);
+            self.recent =
+                last_four.rfold(self.recent, |recent, &byte| recent << 8 | u32::from(byte));
         }
         (self.position, call.output, call.work) = (out.at, start..out.at, call.work + out.work);
 
@@ -203,9 +207,11 @@ impl Zlib {
             _ => {}
         }
         self.size = self.size.wrapping_add(call.output.len() as u32);
+        // A flush is an empty stored block. Data that stops after any other block was cut there.
+        let flushed = self.recent == 0x0000_ffff && self.engine.between_blocks();
         let result = match result {
             Ok(Flow::NeedsInput) if replay => Ok(Flow::Paused),
-            Ok(Flow::NeedsInput) if call.last && self.engine.at_flush() => Err(Cause::NoFinalBlock),
+            Ok(Flow::NeedsInput) if call.last && flushed => Err(Cause::NoFinalBlock),
             Ok(Flow::NeedsInput) if call.last => Err(Cause::Truncated),
             other => other,
         };

@@ -70,9 +70,9 @@ impl<I: AsRef<[u8]> + AsMut<[u8]>, M: Memory> IndexBuilder<I, M> {
                 Event::End => return Ok(true),
                 Event::Data((at, bytes)) => {
                     facts.end.output = at + bytes.len() as u64;
-                    let place = data.get_mut(at as usize..at as usize + bytes.len());
-                    let place =
-                        place.filter(|place| !facts.data_lost && place.len() == bytes.len());
+                    // While the data is held, `at` is inside it, and so fits.
+                    let rest = data.get_mut(at as usize..).filter(|_| !facts.data_lost);
+                    let place = rest.and_then(|rest| rest.get_mut(..bytes.len()));
                     facts.data_lost = place.map(|place| place.copy_from_slice(bytes)).is_none();
                     self.add_point();
                 }

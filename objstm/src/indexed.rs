@@ -54,7 +54,8 @@ impl<B: Buffer<u8>> Search<B> {
     }
 }
 
-/// Takes one object out of a container that has an [`Index`], by the rules of a [`Lookup`].
+/// Takes one object out of a container that has an [`Index`], by the rules of a
+/// [`Lookup`](crate::Lookup).
 ///
 /// It cannot see the stream's own checksum, so it checks the CRC-32 of the input that it used, and
 /// fails with [`Cause::InputChanged`] on a mismatch. That guards against accidents, not against

@@ -130,7 +130,7 @@ impl<M: Memory> Pass<M> {
                 Status::NeedsInput => Event::NeedsInput,
                 Status::Output if in_header => {
                     fault = self.header.read(container, (at, step.output), visit);
-                    let entries = (self.header.scanner.tokens - tokens) / 2;
+                    let entries = self.header.scanner.tokens / 2 - tokens / 2;
                     feed.budget.charge_work(entries * ENTRY_WORK + step.output.len() as u64)?;
                     Event::Data((at, step.output))
                 }

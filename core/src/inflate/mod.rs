@@ -130,7 +130,7 @@ impl Engine {
     }
 
     /// Whether the input so far ends with a whole block, on a byte boundary.
-    pub(crate) fn at_flush(&self) -> bool {
+    pub(crate) fn between_blocks(&self) -> bool {
         self.state == State::BlockHeader && self.count == 0
     }
 
@@ -146,7 +146,7 @@ impl Engine {
         let [low, high] = number.to_le_bytes();
         copy(to, &self.buffer.to_le_bytes());
         copy(&mut to[8..], &[self.count as u8, self.final_block.into(), kind, low, high]);
-        copy(&mut to[8 + 5..], tables);
+        copy(&mut to[8 + 5..], tables.get(..2 * self.header.used).unwrap_or_default());
         Some(())
     }
 

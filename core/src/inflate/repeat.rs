@@ -33,9 +33,11 @@ pub(super) fn literal(window: &mut Option<&mut Window>, at: &mut usize, entry: u
     *at += 1;
 }
 
-/// The offsets are bounded by constants, so the optimiser drops the checks that `?` stands for.
+/// Copies a match. Every loop here ends by `?`, so the result is always `None` and means nothing.
+/// The offsets are bounded by constants, so the optimiser drops the checks on the window.
 #[inline(always)]
 pub(super) fn repeat(window: &mut Window, at: usize, distance: usize, length: usize) -> Option<()> {
+    debug_assert!((1..=at).contains(&distance) && at < LAST_STOP + BURST && length <= MAX_MATCH);
     let (from, at) = (at.checked_sub(distance)?, Some(at).filter(|&at| at < LAST_STOP + BURST)?);
     if distance >= WIDE || distance >= length {
         // Each move reads only bytes that are final, or bytes that land past the match.

@@ -84,7 +84,8 @@ const fn next_code(code: usize, length: u32) -> usize {
 
 /// Fills a table for `symbols`, which are in ascending order.
 ///
-/// The code must be complete. The exceptions, from 3.2.7, are no code and one code of one bit.
+/// The code must be complete, or have no code at all, or one code of one bit. 3.2.7 allows those
+/// two for distances. Like zlib, this also allows a block whose only literal code is its end.
 pub(super) fn build(table: Table, cells: &mut Cells, symbols: &[Coded]) -> Option<()> {
     let (cells, width) = (cells.get_mut(table.start..)?, table.width.min(LITERALS.width));
     let mut counts = [0u16; MAX_CODE_LENGTH + 1];

@@ -34,6 +34,11 @@ impl Rows {
         (self.samples * u32::from(self.bits)).div_ceil(8) as usize
     }
 
+    /// The price of a row.
+    fn work(self) -> u64 {
+        work::ROW + if self.png || self.bits >= 8 { 0 } else { self.length() as u64 * work::PACKED }
+    }
+
     fn pixel_bytes(self) -> usize {
         (self.colors * u32::from(self.bits)).div_ceil(8) as usize
     }
@@ -65,8 +70,9 @@ impl Predictor {
             // No row is begun that does not fit, so only the row above has to move. At the start
             // there is none, and zeros stand in for it.
             let (front, rest) = buffer.split_at_mut_checked(length).ok_or(Cause::MemoryTooSmall)?;
-            if copy(front, rest.get(self.start.wrapping_sub(2 * length)..).unwrap_or_default()) == 0
-            {
+            if let Some(above) = self.start.checked_sub(2 * length) {
+                copy(front, rest.get(above..).unwrap_or_default());
+            } else {
                 front.fill(0);
                 call.work += length as u64 / work::CLEARED_PER_UNIT;
             }
@@ -75,6 +81,7 @@ impl Predictor {
         let mut local = *self;
         let result = local.rows(call, buffer, length);
         (call.output, *self) = (self.start..local.start, local);
+        call.work += self.rows.work() * call.output.len().checked_div(length).unwrap_or(0) as u64;
         result
     }
 
@@ -103,6 +110,8 @@ impl Predictor {
             if !whole && (!call.last || (self.filled, self.tag) == (0, None)) {
                 return call.starved(Ok(Flow::Done));
             }
+            // Half of a TIFF sample cannot be undone.
+            self.filled -= if !self.rows.png && self.rows.bits == 16 { self.filled % 2 } else { 0 };
             let row = row.get_mut(..self.filled).unwrap_or_default();
             match self.tag.take() {
                 Some(tag) => png::undo(tag, pixel, row, above),
