@@ -24,7 +24,7 @@ pub(super) fn undo(rows: Rows, row: &mut [u8], above: &[u8]) {
 /// Samples of `BITS` bits, which fill each byte from its high end. It undoes a byte at a time.
 fn packed<const BITS: u32>(rows: Rows, row: &mut [u8]) {
     // Adds each sample of two bytes by itself. `high` has the top bit of each.
-    let high = (0xff / ((1 << BITS) - 1) << (BITS - 1)) as u8;
+    let high = ((0xff / ((1 << BITS) - 1)) << (BITS - 1)) as u8;
     let add = |a: u8, b: u8| ((a & !high) + (b & !high)) ^ ((a ^ b) & high);
     let (pixel, last) = (rows.colors * BITS, row.get(rows.length().wrapping_sub(1)).copied());
     let (back, shift, mut earlier) = (pixel as usize / 8, pixel % 8, 0);
