@@ -3,18 +3,21 @@
 use crate::args::Object as Args;
 use crate::failure::{Failure, Status};
 use crate::{file, text};
-use pdfbound::{Guard, Outcome};
+use pdfbound::{Access, Guard, Outcome};
 use pdfbound_reader::{Document, Object};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use std::collections::HashSet;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
+const FULL_PASS: &str = "each lookup in its object stream falls back to a full pass, since the \
+    filters cannot resume or the index is too small; raise --index-memory, or drop --one-by-one";
+
 struct Printer {
     out: BufWriter<StdoutLock<'static>>,
     json: bool,
     file: String,
-    /// Each repair and limit is told once, however many objects it touches.
+    /// Each repair, limit and fall-back is told once, however many objects it touches.
     said: HashSet<String>,
     status: Status,
     printed: usize,
@@ -82,6 +85,9 @@ impl Printer {
         let repairs: Vec<_> = object.repairs.iter().map(ToString::to_string).collect();
         for repair in repairs.iter().filter(|&repair| self.said.insert(repair.clone())) {
             text::say(format_args!("{}: object {number}: repaired: {repair}", self.file));
+        }
+        if object.access == Some(Access::FullPass) && self.said.insert(FULL_PASS.to_owned()) {
+            text::say(format_args!("{}: object {number}: {FULL_PASS}", self.file));
         }
         if !self.json {
             return self.out.write_all(&object.bytes);

@@ -5,8 +5,8 @@ use crate::error::{Error, Repair, Result};
 use crate::indexes::Built;
 use crate::stream::Reach;
 use crate::table::Location;
+use pdfbound::{Access, Mode, Outcome, Pull, Slot, Summary, Walk};
 use pdfbound::{Budget, Cause, Container, Growing, IndexBuilder, IndexedLookup, Lookup, Member};
-use pdfbound::{Mode, Outcome, Pull, Slot, Summary, Walk};
 use std::collections::BTreeMap;
 
 /// A walk gets this many slots even with no index memory.
@@ -20,6 +20,10 @@ pub struct Object {
     pub bytes: Vec<u8>,
     /// The repairs that its container needed.
     pub repairs: Vec<Repair>,
+    /// How the container's index served the lookup. [`Access::FullPass`] warns that every lookup
+    /// there decodes from the start, since the chain cannot resume or the index has too little
+    /// memory. It is `None` where no index is wanted: in a batch, or with no `index_memory`.
+    pub access: Option<Access>,
 }
 
 /// A container that the caller names in place of the table, and the entry to try first.
@@ -187,9 +191,11 @@ impl Document<'_> {
             self.peak_buffer_bytes.max(self.indexes.used + lookup.summary().peak_buffer_bytes);
         result?;
         let repairs = repairs(&length, lookup.summary());
-        Ok((0..count)
-            .map(|at| Ok(Object { bytes: lookup.object(at)?.to_vec(), repairs: repairs.clone() }))
-            .collect())
+        let object = |at| {
+            let bytes = lookup.object(at)?.to_vec();
+            Ok(Object { bytes, repairs: repairs.clone(), access: None })
+        };
+        Ok((0..count).map(object).collect())
     }
 
     pub(crate) fn look_up(
@@ -204,12 +210,14 @@ impl Document<'_> {
     }
 
     fn through_index(&mut self, number: u32, slot: Slot, budget: &Budget<'_>) -> Result<Object> {
-        if self.indexes.get(number).is_none() && self.guard.settings().index_memory() > 0 {
+        let wanted = self.guard.settings().index_memory() > 0;
+        if wanted && self.indexes.get(number).is_none() {
             self.build_index(number, budget)?;
         }
         let used = self.indexes.used;
         let Some(built) = self.indexes.get(number) else {
-            return self.pass(number, vec![slot], budget)?.swap_remove(0);
+            let object = self.pass(number, vec![slot], budget)?.swap_remove(0)?;
+            return Ok(Object { access: wanted.then_some(Access::FullPass), ..object });
         };
         let Built { container, index, repair } = &**built.as_ref().map_err(Error::clone)?;
         let mut store = Growing::new(u64::MAX);
@@ -222,7 +230,7 @@ impl Document<'_> {
         result?;
         lookup.object()?;
         let repairs = repairs(repair, lookup.summary());
-        Ok(Object { bytes: store.into_vec(), repairs })
+        Ok(Object { bytes: store.into_vec(), repairs, access: Some(index.access()) })
     }
 
     /// Builds and keeps an index, unless there is no room for one that is of any use.
