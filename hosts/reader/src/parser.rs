@@ -76,11 +76,20 @@ impl Value {
 impl Lexer<'_, '_> {
     /// Reads `N G obj`.
     pub(crate) fn object_header(&mut self) -> Result<Option<(u32, u32)>> {
-        let Token::Integer(number) = self.next()? else { return Ok(None) };
-        let Token::Integer(generation) = self.next()? else { return Ok(None) };
+        let Some(number) = self.header_number()? else { return Ok(None) };
+        let Some(generation) = self.header_number()? else { return Ok(None) };
         self.skip_blank()?;
-        let both = number.try_into().ok().zip(generation.try_into().ok());
-        Ok(if self.eat(b"obj")? { both } else { None })
+        Ok(self.eat(b"obj")?.then_some((number, generation)))
+    }
+
+    /// A wrong offset can land in stream data, where a long run of one byte is no token. So the
+    /// limit on tokens does not apply until a header has been found.
+    fn header_number(&mut self) -> Result<Option<u32>> {
+        match self.next() {
+            Ok(Token::Integer(number)) => Ok(number.try_into().ok()),
+            Ok(_) | Err(Error::Limit(_)) => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     /// Reads a dictionary if one comes next.
