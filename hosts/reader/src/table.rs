@@ -109,6 +109,11 @@ impl Table {
         self.rows[self.rows.binary_search_by_key(&number, |row| row.number).ok()?].location()
     }
 
+    /// Whether there is an entry for `number`, free or not.
+    pub(crate) fn lists(&self, number: u32) -> bool {
+        self.rows.binary_search_by_key(&number, |row| row.number).is_ok()
+    }
+
     pub(crate) fn replace(&mut self, number: u32, location: Location) {
         if let Ok(at) = self.rows.binary_search_by_key(&number, |row| row.number) {
             self.rows[at] = Row::new(number, Some(location));

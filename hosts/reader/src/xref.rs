@@ -50,7 +50,9 @@ impl Document<'_> {
             next = trailer.get("Prev").clone();
         }
         // A cross-reference stream need not list itself, and some list themselves wrongly.
-        streams.iter().try_for_each(|&(number, location)| table.push(number, Some(location)))?;
+        table.seal();
+        let unlisted: Vec<_> = streams.iter().filter(|own| !table.lists(own.0)).collect();
+        unlisted.iter().try_for_each(|&&(number, location)| table.push(number, Some(location)))?;
         table.seal();
         self.table = table;
         for (number, location) in streams {
