@@ -156,6 +156,8 @@ impl<'a> Document<'a> {
         &mut self,
         mut work: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<T> {
+        // Work is charged in batches, so a short call would not see that the budget has tripped.
+        self.guard.budget().check()?;
         match work(self) {
             Err(Error::Broken(why)) if self.rebuilt.is_none() => {
                 self.rebuild(why)?;
@@ -184,13 +186,14 @@ impl<'a> Document<'a> {
     /// Rebuilds the table if any object is not where it says.
     pub(crate) fn verify(&mut self) -> Result<()> {
         if self.verified || self.rebuilt.is_some() {
-            return Ok(());
+            return Ok(self.guard.budget().check()?);
         }
-        self.verified = true;
         self.with_retry(|document| {
             let mut objects = document.table.in_file().into_iter();
             objects.try_for_each(|(offset, number)| document.enter(number, offset).map(drop))
-        })
+        })?;
+        self.verified = true;
+        Ok(())
     }
 
     pub(crate) fn refuse_encrypted(&self) -> Result<()> {

@@ -72,6 +72,7 @@ pub(crate) struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub(crate) fn new(source: &'a dyn Source, budget: &'a Budget<'a>) -> Result<Self> {
+        budget.check()?;
         let len = source.size()?;
         let buffer = vec![0; len.min(MAX_READ) as usize];
         Ok(Self { source, budget, len, buffer, window: 0..0, owed: 0 })
@@ -127,6 +128,7 @@ impl<'a> Input<'a> {
 
     /// A copy of `range`, which lies inside the file.
     pub(crate) fn copy(&mut self, mut range: Range<u64>, limit: u64) -> Result<Vec<u8>> {
+        self.budget.check()?;
         range.end = range.end.min(self.len);
         if range.end.saturating_sub(range.start) > limit {
             return Err(Cause::TooLargeToHold.into());
