@@ -91,7 +91,8 @@ impl<'a> Document<'a> {
             for (offset, number) in document.table.in_file() {
                 document.input.work(ENTRY_WORK)?;
                 let mut lexer = document.enter(number, offset)?;
-                if lexer.dictionary()? != Value::Null && lexer.stream_start()?.is_some() {
+                let dictionary = lexer.dictionary().map_err(|error| error.in_object(number))?;
+                if dictionary != Value::Null && lexer.stream_start()?.is_some() {
                     numbers.push(number);
                 }
             }

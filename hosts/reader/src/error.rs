@@ -16,6 +16,10 @@ pub enum Error {
     Broken(String),
     /// This part of the file's structure passes the reader's limit.
     Limit(&'static str),
+    /// As [`Limit`](Self::Limit), in an object that the caller did not name.
+    LimitIn(u32, &'static str),
+    /// A stream's dictionary is wrong in this way. The rest of the file may be sound.
+    Malformed(&'static str),
     /// The object that was asked for is missing, or is of another kind.
     NotFound(String),
     /// A stream has a filter with this name.
@@ -30,8 +34,8 @@ impl Error {
         match self {
             Self::Data(error) => error.outcome(),
             Self::Io(_) => Outcome::IoError,
-            Self::Broken(_) => Outcome::Damaged,
-            Self::Limit(_) => Outcome::StructureLimit,
+            Self::Broken(_) | Self::Malformed(_) => Outcome::Damaged,
+            Self::Limit(_) | Self::LimitIn(..) => Outcome::StructureLimit,
             Self::NotFound(_) => Outcome::NotFound,
             Self::UnknownFilter(_) => Outcome::Unsupported,
         }
@@ -41,9 +45,13 @@ impl Error {
     pub fn limit(&self) -> Option<pdfbound::Error> {
         match self {
             Self::Data(error) if error.outcome().is_limit() => Some(*error),
-            Self::Limit(_) => Some(Cause::StructureLimit.into()),
+            Self::Limit(_) | Self::LimitIn(..) => Some(Cause::StructureLimit.into()),
             _ => None,
         }
+    }
+
+    pub(crate) fn in_object(self, number: u32) -> Self {
+        if let Self::Limit(text) = self { Self::LimitIn(number, text) } else { self }
     }
 
     /// Whether the failure is a fault of the document, which other work can go past.
@@ -58,7 +66,8 @@ impl fmt::Display for Error {
             Self::Data(error) => error.fmt(f),
             Self::Io(error) => error.fmt(f),
             Self::Broken(text) | Self::NotFound(text) => f.write_str(text),
-            Self::Limit(text) => f.write_str(text),
+            Self::Limit(text) | Self::Malformed(text) => f.write_str(text),
+            Self::LimitIn(number, text) => write!(f, "object {number}: {text}"),
             Self::UnknownFilter(name) => write!(f, "the filter /{name} is unknown"),
         }
     }

@@ -29,7 +29,8 @@ impl Document<'_> {
             let Some(offset) = self.header_before(keyword)? else { continue };
             let mut lexer = self.lexer(offset);
             let Some((number, generation)) = lexer.object_header()? else { continue };
-            let (dictionary, data) = (lexer.dictionary()?, lexer.stream_start()?);
+            let dictionary = lexer.dictionary().map_err(|error| error.in_object(number))?;
+            let data = lexer.stream_start()?;
             table.push(number, Some(Location::File { offset, generation: generation as u16 }))?;
 
             let (kind, filter) = (dictionary.get("Type"), dictionary.get("Filter"));

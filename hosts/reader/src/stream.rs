@@ -228,7 +228,7 @@ impl Document<'_> {
                 Value::Name(name) => Filter::named(name.get())
                     .map_err(|_| Error::UnknownFilter(name.get().escape_ascii().to_string()))?,
                 Value::Null => continue,
-                _ => return Err(Cause::BadParameter.into()),
+                _ => return Err(Error::Malformed("/Filter is not a name or an array of names")),
             };
             let parameters = match &all {
                 Value::Array(each) => {
@@ -263,7 +263,11 @@ impl Document<'_> {
                 self.list_members(self.guard.budget())?;
             }
             value = match (self.table.get(number), reach) {
-                (_, Reach::Nothing) | (Some(Location::Packed { .. }), Reach::FileBody) => break,
+                (_, Reach::Nothing) | (Some(Location::Packed { .. }), Reach::FileBody) => {
+                    let why =
+                        "the stream's dictionary refers to an object that cannot be read first";
+                    return Err(Error::Malformed(why));
+                }
                 (Some(Location::File { offset, .. }), _) => self.enter(number, offset)?.value()?,
                 (Some(Location::Packed { .. }), _) => {
                     let text = self.look_up(number, None, self.guard.budget())?.bytes;
@@ -275,6 +279,6 @@ impl Document<'_> {
                 (None, _) => Value::Null,
             };
         }
-        Err(Cause::BadParameter.into())
+        Err(Error::Malformed("references in the stream's dictionary form a loop"))
     }
 }
