@@ -38,13 +38,13 @@ pub struct Options {
     #[arg(long, global = true)]
     lenient: bool,
     /// Decoded bytes per file and per lookup, such as 64KiB or 1GiB [default: 128MiB]
-    #[arg(long, global = true, value_name = "SIZE", value_parser = units::size, allow_negative_numbers = true)]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = units::size, allow_hyphen_values = true)]
     max_decoded: Option<u64>,
     /// The size of one object [default: 16MiB]
-    #[arg(long, global = true, value_name = "SIZE", value_parser = units::size, allow_negative_numbers = true)]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = units::size, allow_hyphen_values = true)]
     max_object: Option<u64>,
     /// Wall clock per file; may be fractional [default: 30]
-    #[arg(long, global = true, value_name = "SECONDS", value_parser = units::seconds, allow_negative_numbers = true)]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = units::seconds, allow_hyphen_values = true)]
     timeout: Option<Duration>,
     /// Print one JSON object a line
     #[arg(long, global = true)]
@@ -91,7 +91,7 @@ pub struct Check {
     #[arg(long)]
     pub sha256: bool,
     /// Files at once, from 1 to 64 [default: 2]
-    #[arg(long, value_name = "N", value_parser = units::count, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = units::jobs, allow_hyphen_values = true)]
     jobs: Option<u64>,
 }
 
@@ -100,7 +100,7 @@ pub struct Stream {
     /// A PDF file; - is stdin
     pub file: PathBuf,
     /// The stream's object number
-    #[arg(value_parser = units::object_number)]
+    #[arg(value_parser = units::object_number, allow_negative_numbers = true)]
     pub number: u32,
 }
 
@@ -109,16 +109,16 @@ pub struct Object {
     /// A PDF file; - is stdin
     pub file: PathBuf,
     /// Object numbers
-    #[arg(required = true, value_name = "NUMBER", value_parser = units::object_number)]
+    #[arg(required = true, value_name = "NUMBER", value_parser = units::object_number, allow_negative_numbers = true)]
     pub numbers: Vec<u32>,
     /// Look in this object stream, whatever the cross-reference data says
-    #[arg(long = "in", value_name = "CONTAINER", value_parser = units::object_number)]
+    #[arg(long = "in", value_name = "CONTAINER", value_parser = units::object_number, allow_negative_numbers = true)]
     pub container: Option<u32>,
     /// The entry of that object stream to try first
-    #[arg(long, value_name = "I", requires = "container", value_parser = units::count)]
+    #[arg(long, value_name = "I", requires = "container", value_parser = units::count, allow_negative_numbers = true)]
     pub index: Option<u64>,
     /// Memory for the indexes that --one-by-one builds; 0 for none [default: 8MiB]
-    #[arg(long, value_name = "SIZE", value_parser = units::size, allow_negative_numbers = true)]
+    #[arg(long, value_name = "SIZE", value_parser = units::size, allow_hyphen_values = true)]
     index_memory: Option<u64>,
     /// Look the numbers up one after another, as a parser would, in place of one batch
     #[arg(long)]
@@ -130,7 +130,7 @@ pub struct Members {
     /// A PDF file; - is stdin
     pub file: PathBuf,
     /// The object stream's number
-    #[arg(value_parser = units::object_number)]
+    #[arg(value_parser = units::object_number, allow_negative_numbers = true)]
     pub container: u32,
 }
 
@@ -160,7 +160,12 @@ impl Args {
         };
         builder.build().map_err(|error| {
             let flag = error.setting.replace("workers", "jobs").replace('_', "-");
-            Failure::new(Outcome::InvalidUse, format!("--{flag} must be {}", error.range))
+            // 64KB looks as if it were in range.
+            let given = match (error.setting, options.max_decoded) {
+                ("max_decoded", Some(size)) => format!(", and {size} bytes is less"),
+                _ => String::new(),
+            };
+            Failure::new(Outcome::InvalidUse, format!("--{flag} must be {}{given}", error.range))
         })
     }
 }

@@ -58,6 +58,11 @@ pub fn count(text: &str) -> Result<u64, String> {
     text.trim().parse().map_err(|_| "give a whole number, 0 or more, in digits only".to_owned())
 }
 
+/// The settings check the range of what is a count at all.
+pub fn jobs(text: &str) -> Result<u64, String> {
+    count(text).map_err(|_| "give a whole number from 1 to 64".to_owned())
+}
+
 /// `12`, or a reference or header pasted from a file: `12 0 R`, `12 0 obj`.
 pub fn object_number(text: &str) -> Result<u32, String> {
     let number = match text.split_whitespace().collect::<Vec<_>>()[..] {

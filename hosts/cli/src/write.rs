@@ -4,7 +4,7 @@ use crate::args::{Decode, Stream};
 use crate::failure::{Failure, Status};
 use crate::summary::StreamLine;
 use crate::{file, text};
-use pdfbound::{CHUNK_BYTES, Decoder, Guard, Plan, Workspace, parse_filter};
+use pdfbound::{CHUNK_BYTES, Decoder, Guard, Outcome, Plan, Workspace, parse_filter};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 
@@ -29,7 +29,12 @@ pub fn decode(guard: Guard<'_>, args: &Decode, json: bool) -> Result<Status, Fai
     let filters: Result<Vec<_>, _> = args.filter.iter().map(|text| parse_filter(text)).collect();
     let filters =
         filters.map_err(|error| Failure::new(error.outcome(), format!("--filter: {error}")))?;
-    let plan = Plan::new(filters, guard.settings().mode())?;
+    let plan = Plan::new(filters, guard.settings().mode()).map_err(|error| {
+        // What would be damage in a file is a typing mistake here.
+        let mistyped = error.outcome() == Outcome::Damaged;
+        let outcome = if mistyped { Outcome::InvalidUse } else { error.outcome() };
+        Failure::new(outcome, format!("--filter: {error}"))
+    })?;
     let path = args.file.as_deref().unwrap_or(Path::new("-"));
     let place = if path == Path::new("-") { "stdin".to_owned() } else { text::path(path) };
 
