@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-const UNITS: [(&str, u64); 14] = [
+const UNITS: [(&str, u64); 20] = [
     ("", 1),
     ("b", 1),
     ("kib", 1 << 10),
@@ -13,6 +13,12 @@ const UNITS: [(&str, u64); 14] = [
     ("m", 1 << 20),
     ("g", 1 << 30),
     ("t", 1 << 40),
+    ("ki", 1 << 10),
+    ("mi", 1 << 20),
+    ("gi", 1 << 30),
+    ("ti", 1 << 40),
+    ("byte", 1),
+    ("bytes", 1),
     ("kb", 1_000),
     ("mb", 1_000_000),
     ("gb", 1_000_000_000),
@@ -43,13 +49,17 @@ pub fn size(text: &str) -> Result<u64, String> {
 
 pub fn seconds(text: &str) -> Result<Duration, String> {
     let form = "give seconds above 0, such as 30 or 0.5";
-    let seconds = match quantity(text) {
-        Some((digits, scale, unit)) if unit == "s" || unit.is_empty() => {
-            digits as f64 / scale as f64
+    let with_unit = quantity(text).and_then(|(digits, scale, unit)| {
+        let number = digits as f64 / scale as f64;
+        match unit.as_str() {
+            "ms" => Some(number / 1e3),
+            "" | "s" | "sec" | "secs" | "second" | "seconds" => Some(number),
+            "min" | "mins" | "minute" | "minutes" => Some(number * 60.0),
+            _ => None,
         }
-        Some((digits, scale, unit)) if unit == "ms" => digits as f64 / scale as f64 / 1e3,
-        _ => text.trim().parse().ok().filter(|s: &f64| s.is_finite() && *s >= 0.0).ok_or(form)?,
-    };
+    });
+    let seconds = with_unit.or_else(|| text.trim().parse().ok());
+    let seconds = seconds.filter(|s: &f64| s.is_finite() && *s >= 0.0).ok_or(form)?;
     let duration = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
     Ok(if seconds > 0.0 { duration.max(Duration::from_nanos(1)) } else { duration })
 }
@@ -97,6 +107,8 @@ mod tests {
             ("64K", 65_536),
             ("64\u{a0}KiB", 65_536),
             ("1.5GiB", 1_610_612_736),
+            ("128Mi", 134_217_728),
+            ("70000 bytes", 70_000),
             ("2MB", 2_000_000),
             ("+1_000", 1_000),
             ("0", 0),
@@ -123,9 +135,15 @@ mod tests {
 
     #[test]
     fn times_and_object_numbers() {
-        for (text, millis) in
-            [("30", 30_000), ("0.25", 250), (".5s", 500), ("200ms", 200), ("1e1", 10_000)]
-        {
+        for (text, millis) in [
+            ("30", 30_000),
+            ("0.25", 250),
+            (".5s", 500),
+            ("200ms", 200),
+            ("1e1", 10_000),
+            ("5 seconds", 5_000),
+            ("1.5min", 90_000),
+        ] {
             assert_eq!(seconds(text), Ok(Duration::from_millis(millis)), "{text:?}");
         }
         for text in ["0,5", "-1", "nan", "inf", "1m", ""] {
