@@ -1,0 +1,10 @@
+//! The reader, through its public interface. The modules are one crate, so it links once.
+
+mod budgets;
+mod common;
+mod indexes;
+mod limits;
+mod recovery;
+mod sources;
+mod streams;
+mod tables;
