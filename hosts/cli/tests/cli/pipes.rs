@@ -1,0 +1,75 @@
+//! Standard input, and pipes that stall or close.
+
+use crate::run::{pdfbound, saved};
+use pdfbound_fixtures::honest::LARGE;
+use pdfbound_fixtures::{deflate, encode, pdf, read};
+
+#[test]
+fn a_dash_is_stdin() {
+    let file = read("good-small.pdf");
+    let report = pdfbound("check --json -").feed(&file).exits(0).line();
+    assert_eq!([&report["file"], &report["outcome"]], ["-", "ok"]);
+    let content = pdfbound("stream - 5").feed(&file).exits(0).stdout;
+    assert_eq!(content, pdf::showing("Hello from pdfbound"));
+    assert_eq!(pdfbound("object - 1").feed(&file).exits(0).text().trim_end(), pdf::CATALOG);
+    assert_eq!(pdfbound("members --json - 6").feed(&file).exits(0).lines().len(), 4);
+}
+
+#[test]
+fn decode_reads_a_file_or_stdin() {
+    let raw = encode::ascii85(&encode::zlib(b"payload"));
+    let (call, file) = (|| pdfbound("decode --filter A85 --filter Fl"), saved(&raw));
+    for ran in [call().feed(&raw), call().words("-").feed(&raw), call().arg(&file).run()] {
+        assert_eq!(ran.exits(0).quietly().text(), "payload");
+    }
+    let ran = call().words("--json").feed(&raw).exits(0);
+    let account: serde_json::Value = serde_json::from_str(&ran.stderr).unwrap();
+    assert_eq!([ran.text(), account["checksum"].as_str().unwrap()], ["payload", "verified"]);
+}
+
+#[test]
+fn endless_input_ends_at_the_work_limit() {
+    for command in ["check -", "decode --filter AHx"] {
+        let mut running = pdfbound(command).words("--max-decoded 64KiB").spawn();
+        let (mut stdin, spaces) = (running.child.stdin.take().unwrap(), vec![b' '; 1 << 20]);
+        let refused = (0..256).any(|_| std::io::Write::write_all(&mut stdin, &spaces).is_err());
+        drop(stdin);
+        running.wait().exits(3).says(&["[work-limit]"]);
+        assert!(refused, "{command} read it all");
+    }
+}
+
+#[test]
+fn the_deadline_holds_while_input_stalls() {
+    for command in ["check -", "stream - 1", "object - 1", "members - 1", "decode --filter Fl"] {
+        let mut running = pdfbound(command).words("--timeout 0.05").spawn();
+        let _open = running.child.stdin.take();
+        running.wait().exits(4).says(&["--timeout", "[extraction-timeout]"]);
+    }
+}
+
+#[test]
+fn the_deadline_holds_while_output_stalls() {
+    let call = pdfbound("stream --timeout 0.1").fixture("bad-expand-flate.pdf");
+    let mut running = call.words(5).spawn();
+    let _unread = running.child.stdout.take();
+    running.wait().exits(4).says(&["--timeout"]);
+}
+
+/// Each output is more than a pipe holds, so a write fails whenever the pipe is closed.
+#[test]
+fn a_closed_pipe_ends_the_command_without_a_message() {
+    let (raw, small) = (saved(&deflate::zlib_run(b"", 0, 8 << 20)), "good-small.pdf");
+    for call in [
+        pdfbound("stream").fixture(LARGE).words(2),
+        pdfbound("decode --filter Fl").arg(&raw),
+        pdfbound("members").fixture(LARGE).words(2),
+        pdfbound("object").fixture(LARGE).each(3..6000),
+        pdfbound("object --json --one-by-one").fixture(small).each([4; 10_000]),
+        (0..3000).fold(pdfbound("check --json --sha256"), |call, _| call.fixture(small)),
+    ] {
+        let mut running = call.spawn();
+        drop(running.child.stdout.take());
+        running.wait().exits(2).quietly();
+    }
+}
