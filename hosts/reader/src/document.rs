@@ -91,7 +91,8 @@ impl<'a> Document<'a> {
             for (offset, number) in document.table.in_file() {
                 document.input.work(ENTRY_WORK)?;
                 let mut lexer = document.enter(number, offset)?;
-                if lexer.dictionary()? != Value::Null && lexer.stream_start()?.is_some() {
+                let dictionary = lexer.dictionary().map_err(|error| error.in_object(number))?;
+                if dictionary != Value::Null && lexer.stream_start()?.is_some() {
                     numbers.push(number);
                 }
             }
@@ -156,6 +157,8 @@ impl<'a> Document<'a> {
         &mut self,
         mut work: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<T> {
+        // Work is charged in batches, so a short call would not see that the budget has tripped.
+        self.guard.budget().check()?;
         match work(self) {
             Err(Error::Broken(why)) if self.rebuilt.is_none() => {
                 self.rebuild(why)?;
@@ -184,13 +187,14 @@ impl<'a> Document<'a> {
     /// Rebuilds the table if any object is not where it says.
     pub(crate) fn verify(&mut self) -> Result<()> {
         if self.verified || self.rebuilt.is_some() {
-            return Ok(());
+            return Ok(self.guard.budget().check()?);
         }
-        self.verified = true;
         self.with_retry(|document| {
             let mut objects = document.table.in_file().into_iter();
             objects.try_for_each(|(offset, number)| document.enter(number, offset).map(drop))
-        })
+        })?;
+        self.verified = true;
+        Ok(())
     }
 
     pub(crate) fn refuse_encrypted(&self) -> Result<()> {
