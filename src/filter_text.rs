@@ -54,12 +54,17 @@ pub fn parse_filter(text: &str) -> Result<Filter, FilterTextError> {
         let known = "FlateDecode, LZWDecode, ASCII85Decode, ASCIIHexDecode or RunLengthDecode";
         fail(error.cause(), format!("the filter {name:?} is unknown; use {known} (case matters)"))
     })?;
+    let mut given = Vec::new();
     for part in parts.filter(|part| !part.trim().is_empty()) {
         let Some((key, value)) = part.split_once('=').map(|(key, value)| (bare(key), bare(value)))
         else {
             return Err(misuse(format!("{part:?} is not Key=Value; give each filter by itself")));
         };
         if Filter::PARAMETERS.contains(&key) {
+            if given.contains(&key) {
+                return Err(misuse(format!("{key} is given twice")));
+            }
+            given.push(key);
             let number = value
                 .parse()
                 .map_err(|_| misuse(format!("{key} takes an integer, not {value:?}")))?;

@@ -406,9 +406,16 @@ fn filter_text_is_forgiving_of_form_and_strict_about_meaning() {
     }
     let outcome =
         |text| pdfbound::parse_filter(text).map_or_else(|error| error.outcome(), |_| Outcome::Ok);
-    for text in
-        ["", "Fl,columns=4", "Fl,Columns", "Fl,Columns=4.5", "Fl,A85", "A85 Fl", "Fl;Columns=4"]
-    {
+    for text in [
+        "",
+        "Fl,columns=4",
+        "Fl,Columns",
+        "Fl,Columns=4.5",
+        "Fl,A85",
+        "A85 Fl",
+        "Fl;Columns=4",
+        "Fl,Colors=1,Colors=3",
+    ] {
         assert_eq!(outcome(text), Outcome::InvalidUse, "{text}");
     }
     assert_eq!(

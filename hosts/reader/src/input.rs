@@ -57,6 +57,9 @@ const MAX_READ: u64 = CHUNK_BYTES as u64 / 2;
 /// The work of a read: the call, and a unit for this many bytes.
 const READ_WORK: u64 = 512;
 const BYTES_PER_UNIT: u64 = 4;
+const TOKEN_WORK: u64 = 32;
+/// The price of a token once more have been read than the file has bytes.
+const REPEATED_TOKEN_WORK: u64 = 256;
 /// Work is passed on to the budget in amounts of about this size.
 const BATCH: u64 = 8192;
 
@@ -68,6 +71,7 @@ pub(crate) struct Input<'a> {
     /// The part of the file that is at the start of `buffer`.
     window: Range<u64>,
     owed: u64,
+    tokens: u64,
 }
 
 impl<'a> Input<'a> {
@@ -75,7 +79,7 @@ impl<'a> Input<'a> {
         budget.check()?;
         let len = source.size()?;
         let buffer = vec![0; len.min(MAX_READ) as usize];
-        Ok(Self { source, budget, len, buffer, window: 0..0, owed: 0 })
+        Ok(Self { source, budget, len, buffer, window: 0..0, owed: 0, tokens: 0 })
     }
 
     #[inline]
@@ -85,6 +89,14 @@ impl<'a> Input<'a> {
             self.budget.charge_work(std::mem::take(&mut self.owed))?;
         }
         Ok(())
+    }
+
+    /// Charges for a token. The first price is below the cost, so that an honest file with millions
+    /// of tokens passes. Only a file that sends the reader over the same text many times pays the other.
+    #[inline]
+    pub(crate) fn token(&mut self) -> Result<()> {
+        self.tokens += 1;
+        self.work(if self.tokens > self.len { REPEATED_TOKEN_WORK } else { TOKEN_WORK })
     }
 
     /// Bytes from `at` on: `least` or more (up to 2 KiB), unless the file ends first. `expected`

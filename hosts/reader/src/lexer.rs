@@ -4,7 +4,6 @@ use crate::error::{Error, Result};
 use crate::input::Input;
 
 const MAX_TOKEN: u64 = 64 * 1024;
-const TOKEN_WORK: u64 = 32;
 const BYTE_WORK: u64 = 2;
 
 /// The first bytes of a name or keyword: more than any that the reader knows.
@@ -134,7 +133,7 @@ impl Lexer<'_, '_> {
 
     #[inline]
     pub(crate) fn next(&mut self) -> Result<Token> {
-        self.input.work(TOKEN_WORK)?;
+        self.input.token()?;
         let Some(first) = self.skip_blank()? else { return Ok(Token::End) };
         if is_regular(first) {
             // Writers leave out the space in `0 obj`, `0 R` and `9endobj`.

@@ -15,7 +15,11 @@ pub fn is_miniz() -> bool {
 
 /// Runs the examples in the manual.
 #[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
-#[doc = include_str!("../../../docs/embedding.md")]
-#[doc = include_str!("../../../docs/object-streams.md")]
-struct Manual;
+mod manual {
+    #[doc = include_str!("../../../README.md")]
+    struct Readme;
+    #[doc = include_str!("../../../docs/embedding.md")]
+    struct Embedding;
+    #[doc = include_str!("../../../docs/object-streams.md")]
+    struct ObjectStreams;
+}
