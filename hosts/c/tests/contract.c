@@ -213,7 +213,9 @@ static void a_lookup_outlives_all_that_it_came_from(void) {
     OK(feed_all(lookup, MEMBERS));
     CHECK(holds(lookup, 0, "(three)"));
     OK(pdfbound_lookup_summary(lookup, &summary));
-    CHECK(summary.outcome == PDFBOUND_REPAIRED && summary.passes == 0 && summary.decoded_bytes == 7);
+    CHECK(summary.outcome == PDFBOUND_REPAIRED && summary.passes == 0);
+    // The index has room for /N entries, so this one costs the header as well as the object.
+    CHECK(summary.decoded_bytes == strlen("7 0 8 5 ") + strlen("(three)"));
     OK(pdfbound_lookup_repair(lookup, 0, &of_lookup));
     CHECK(strstr(of_index.message, "N or First") && strcmp(of_index.message, of_lookup.message) == 0);
     pdfbound_lookup_free(lookup);
