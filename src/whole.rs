@@ -82,6 +82,7 @@ pub fn lookup(
 
 /// Lends the thread's spare workspace, since allocating one takes longer than decoding a typical
 /// stream. An unusually large one is not kept.
+#[inline]
 pub(crate) fn with_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
     const MAX_KEPT: usize = 512 * 1024;
     thread_local!(static SPARE: Cell<Workspace> = const { Cell::new(Workspace::new()) });

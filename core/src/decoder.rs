@@ -58,6 +58,7 @@ pub struct Decoder<M> {
 
 impl<M: Memory> Decoder<M> {
     /// Sets up `plan` in `memory`, in constant time. Fails if the memory is too small.
+    #[inline]
     pub fn new(plan: &Plan, mut memory: M) -> Result<Self, Error> {
         let driver = Driver::new(plan, &mut memory)?;
         Ok(Self { memory, driver })

@@ -36,6 +36,7 @@ pub(crate) struct Driver {
 }
 
 impl Driver {
+    #[inline]
     pub(crate) fn new(plan: &Plan, memory: &mut dyn Memory) -> Result<Self, Error> {
         let (count, size) = (plan.stages(), plan.workspace_bytes());
         let (stages, bytes) = memory.lend(count, size);

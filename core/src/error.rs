@@ -126,14 +126,15 @@ causes! {
 pub struct Error {
     pub(crate) cause: Cause,
     pub(crate) stage: Option<(u8, crate::filter::Kind)>,
-    pub(crate) offset: Option<u64>,
+    /// `u64::MAX` for none. An `Option` would make a `Report` half as large again.
+    pub(crate) offset: u64,
     pub(crate) repairable: bool,
 }
 
 impl Error {
     /// Damage that a layer above the filters found, at `offset` in the decoded data.
     pub const fn at(cause: Cause, offset: u64, repairable: bool) -> Self {
-        Self { cause, stage: None, offset: Some(offset), repairable }
+        Self { cause, stage: None, offset, repairable }
     }
 
     /// Why the work failed.
@@ -153,7 +154,7 @@ impl Error {
 
     /// How many bytes of its own input the stage had consumed, the faulty one included.
     pub const fn offset(&self) -> Option<u64> {
-        self.offset
+        if self.offset == u64::MAX { None } else { Some(self.offset) }
     }
 
     /// Whether [`Mode::Lenient`](crate::Mode::Lenient) gets past this fault.
@@ -164,13 +165,13 @@ impl Error {
 
 impl From<Cause> for Error {
     fn from(cause: Cause) -> Self {
-        Self { cause, stage: None, offset: None, repairable: false }
+        Self::at(cause, u64::MAX, false)
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.stage(), self.offset) {
+        match (self.stage(), self.offset()) {
             (Some((n, name)), Some(at)) => write!(f, "filter {} ({name}), byte {at}: ", n + 1)?,
             (Some((n, name)), None) => write!(f, "filter {} ({name}): ", n + 1)?,
             (None, Some(at)) => write!(f, "byte {at}: ")?,

@@ -8,18 +8,33 @@ use pdfbound_fixtures::{encode, honest, pdf::Pdf};
 
 /// A stream as we are told of it, as a parser is, and its raw data.
 type Input = (Filter, String, Vec<u8>);
+/// What to call lopdf and hayro in a race, if they take part.
+type Names = [Option<&'static str>; 2];
 
-/// No parser offers its predictor alone. So the rows go into stored zlib blocks, the cheapest
+/// No parser offers its predictor alone. So the rows go into stored DEFLATE blocks, the cheapest
 /// wrapping there is, and everyone's time includes unwrapping them.
+///
+/// lopdf verifies a zlib checksum, and hayro never does. So that both sides do the same work,
+/// `hayro` is raced on raw blocks. In `hayro-unchecked` there is a checksum, which only we verify.
 pub fn predictor(samples: &[Sample], rules: &Rules) -> Vec<Result> {
-    let predicted = samples.iter().filter_map(|sample| {
-        let ([colors, bits, columns], output) = sample.png.as_ref()?;
-        let entries = format!("/Filter /FlateDecode /DecodeParms << /Predictor 15 /Colors {colors} /BitsPerComponent {bits} /Columns {columns} >>");
-        let filter = pdfbound::parse_filter(&format!("Fl,Predictor=15,Colors={colors},BitsPerComponent={bits},Columns={columns}")).ok()?;
-        Some(((filter, entries, miniz_oxide::deflate::compress_to_vec_zlib(&sample.decoded, 0)), &output[..]))
-    });
-    let (inputs, expected): (Vec<_>, Vec<_>) = predicted.unzip();
-    against_parsers(&inputs, &expected, rules)
+    use miniz_oxide::deflate::{compress_to_vec, compress_to_vec_zlib};
+    let wrapped_by = |store: fn(&[u8], u8) -> Vec<u8>, names: Names| {
+        let predicted = samples.iter().filter_map(|sample| {
+            let ([colors, bits, columns], output) = sample.png.as_ref()?;
+            let (mut filter, mut parameters) = (Filter::FLATE, String::new());
+            for (key, &value) in Filter::PARAMETERS.iter().zip([&15, colors, bits, columns]) {
+                filter = filter.with(key.as_bytes(), value);
+                parameters += &format!("/{key} {value} ");
+            }
+            let entries = format!("/Filter /FlateDecode /DecodeParms << {parameters}>>");
+            Some(((filter, entries, store(&sample.decoded, 0)), &output[..]))
+        });
+        let (inputs, expected): (Vec<_>, Vec<_>) = predicted.unzip();
+        against_parsers(&inputs, &expected, rules, names)
+    };
+    let mut results = wrapped_by(compress_to_vec, [None, Some("hayro")]);
+    results.extend(wrapped_by(compress_to_vec_zlib, [Some("lopdf"), Some("hayro-unchecked")]));
+    results
 }
 
 /// Real ASCII85 nearly always wraps compressed data, so each class's compressed data is encoded.
@@ -29,10 +44,16 @@ pub fn ascii85(samples: &[Sample], rules: &Rules) -> Vec<Result> {
         (filter, "/Filter /ASCII85Decode".to_owned(), encode::ascii85(&sample.encoded))
     };
     let expected: Vec<_> = samples.iter().map(|sample| &sample.encoded[..]).collect();
-    against_parsers(&samples.iter().map(encoded).collect::<Vec<_>>(), &expected, rules)
+    let inputs: Vec<_> = samples.iter().map(encoded).collect();
+    against_parsers(&inputs, &expected, rules, [Some("lopdf"), Some("hayro")])
 }
 
-fn against_parsers(inputs: &[Input], expected: &[&[u8]], rules: &Rules) -> Vec<Result> {
+fn against_parsers(
+    inputs: &[Input],
+    expected: &[&[u8]],
+    rules: &Rules,
+    names: Names,
+) -> Vec<Result> {
     const FIRST: u32 = 5;
     let (mut file, numbers) = (Pdf::with_page("[]"), FIRST..FIRST + inputs.len() as u32);
     for (number, (_, entries, raw)) in numbers.clone().zip(inputs) {
@@ -64,7 +85,8 @@ fn against_parsers(inputs: &[Input], expected: &[&[u8]], rules: &Rules) -> Vec<R
     let hayro: Run<'_> = Box::new(move |at, show| {
         show(Output::Bytes(&streams[at].decoded().expect("a sound stream")))
     });
-    race(expected, rules, ours, vec![("lopdf", lopdf), ("hayro", hayro)])
+    let peers = names.into_iter().zip([lopdf, hayro]).filter_map(|(name, run)| Some((name?, run)));
+    race(expected, rules, ours, peers.collect())
 }
 
 /// The catalog of the 45 MB fixture, from opening the file.

@@ -37,7 +37,7 @@ pub struct Row {
 const TURN: Duration = Duration::from_millis(2);
 const MIN_ROUNDS: usize = 9;
 
-/// Checks every contestant against `expected`, and then times them .
+/// Checks every contestant against `expected`, and then times them.
 pub fn race<'a>(
     expected: &[&[u8]],
     rules: &Rules,
