@@ -5,6 +5,8 @@ import process from "node:process";
 import { WASI } from "node:wasi";
 
 const [folder = "", program = "", ...rest] = process.argv.slice(2);
-const wasi = new WASI({ version: "preview1", args: [program, ...rest], env: process.env, preopens: { [folder]: folder } });
-const { instance } = await WebAssembly.instantiate(await readFile(program), wasi.getImportObject());
+const preopens = { [folder]: folder };
+const wasi = new WASI({ version: "preview1", args: [program, ...rest], env: process.env, preopens });
+const imports = { wasi_snapshot_preview1: wasi.wasiImport };
+const { instance } = await WebAssembly.instantiate(await readFile(program), imports);
 process.exitCode = wasi.start(instance);

@@ -49,8 +49,8 @@ impl Filter {
     pub const FLATE: Self = Self { kind: Kind::Flate, parameters: [1, 1, 8, 1, 1] };
 
     /// The keys of `/DecodeParms` that [`with`](Self::with) takes note of.
-    pub const PARAMETERS: [&str; 5] =
-        ["Predictor", "Colors", "BitsPerComponent", "Columns", "EarlyChange"];
+    pub const PARAMETERS: &[&str] =
+        &["Predictor", "Colors", "BitsPerComponent", "Columns", "EarlyChange"];
 
     /// The filter with this full or abbreviated name, without the slash, and default parameters.
     /// `Crypt` means the `Identity` crypt filter: the host decrypts for any other.

@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 import typescript from "typescript-eslint";
 
-export default typescript.config(js.configs.recommended, typescript.configs.strictTypeChecked, {
+const typed = typescript.config(js.configs.recommended, typescript.configs.strictTypeChecked, {
   languageOptions: { parserOptions: { projectService: true } },
   rules: {
     "max-len": ["error", 120],
@@ -12,4 +12,11 @@ export default typescript.config(js.configs.recommended, typescript.configs.stri
       { allowForKnownSafeCalls: [{ from: "package", package: "node:test", name: "test" }] },
     ],
   },
+});
+
+// A plain script belongs to no project.
+export default typescript.config(typed, {
+  files: ["*.mjs"],
+  extends: [typescript.configs.disableTypeChecked],
+  languageOptions: { globals: { WebAssembly: "readonly" } },
 });

@@ -1,103 +1,16 @@
 //! Each way in which the host would reach a decoder: with honest, expanding and damaged data.
 
+#[path = "../../../tests/parsers/paths.rs"]
+mod both_hosts;
 mod common;
 
 use common::*;
-use pdfbound::{Outcome, Settings};
-use pdfbound_fixtures::encode::{self, zlib};
-use pdfbound_fixtures::pdf::{self as writer, Pdf, showing};
-
-type Maker = fn(fn(&[u8]) -> Vec<u8>) -> Vec<u8>;
-
-/// One file, with one stream encoded in three ways.
-fn check_path(make: Maker, expected: &str) {
-    assert_eq!(text(&make(zlib), tight()), ok(expected));
-    assert_eq!(text(&make(expanding), tight()), no_text(Outcome::DecodedSizeLimit));
-    let damaged = make(with_wrong_checksum);
-    assert_eq!(text(&damaged, tight()), no_text(Outcome::Damaged));
-    assert_eq!(text(&damaged, lenient()), (Outcome::Repaired, expected.to_owned()));
-}
+use pdfbound_fixtures::encode;
+use pdfbound_fixtures::pdf::{self as writer, showing};
 
 #[test]
-fn page_content() {
-    check_path(|flate| writer::with_content("/FlateDecode", &flate(&showing("Page"))), "Page\n");
-}
-
-#[test]
-fn character_map() {
-    check_path(|flate| with_character_map(&flate(A_TO_Z)), "Z\n");
-}
-
-#[test]
-fn object_stream() {
-    check_path(with_packed_font, "Packed\n");
-}
-
-#[test]
-fn cross_reference_stream() {
-    assert_eq!(text(&with_xref_stream(zlib), tight()), ok("Listed\n"));
-    assert_eq!(text(&with_xref_stream(expanding), tight()), no_text(Outcome::DecodedSizeLimit));
-    // The table is rebuilt by a scan, in either mode.
-    let damaged = with_xref_stream(with_wrong_checksum);
-    assert_eq!(text(&damaged, tight()), (Outcome::Repaired, "Listed\n".to_owned()));
-}
-
-#[test]
-fn lenient_mode_has_the_same_limit() {
-    let mut raw = expanding(&showing("Page"));
-    *raw.last_mut().unwrap() ^= 1;
-    let settings = Settings::builder().max_decoded(1 << 20).lenient(true).build().unwrap();
-    let file = writer::with_content("/FlateDecode", &raw);
-    assert_eq!(text(&file, settings), no_text(Outcome::DecodedSizeLimit));
-}
-
-#[test]
-fn a_stream_is_charged_each_time_a_page_names_it() {
-    let content = zlib(&[showing("Again"), vec![b' '; 300 << 10]].concat());
-    let file = |times: usize| {
-        Pdf::with_page(&format!("[{}]", "5 0 R ".repeat(times)))
-            .stream(5, "/Filter /FlateDecode", &content)
-            .with_table("/Root 1 0 R")
-    };
-    assert_eq!(text(&file(3), tight()), ok("Again\nAgain\nAgain\n"));
-    assert_eq!(text(&file(4), tight()), no_text(Outcome::DecodedSizeLimit));
-    let small_pages = Settings::builder().max_stream(512 << 10).build().unwrap();
-    assert_eq!(text(&file(2), small_pages), no_text(Outcome::ObjectSizeLimit));
-}
-
-#[test]
-fn a_filter_that_cannot_be_measured_is_refused() {
-    for filter in ["/BrotliDecode", "[/ASCIIHexDecode /PaperDecode]"] {
-        let file = writer::with_content(filter, &encode::hex(&showing("Page")));
-        assert_eq!(text(&file, lenient()), no_text(Outcome::Unsupported), "{filter}");
-    }
-}
-
-#[test]
-fn encrypted_streams_are_decrypted_and_then_bounded() {
-    for name in ["good-rc4", "good-aes-128", "good-aes-256"] {
-        assert_eq!(text(&encrypted(name), tight()), ok("Sealed\n"), "{name}");
-    }
-    for name in ["bad-expand-content", "bad-expand-object-stream"] {
-        assert_eq!(text(&encrypted(name), tight()), no_text(Outcome::DecodedSizeLimit), "{name}");
-        assert_eq!(text(&encrypted(name), Settings::default()), ok("Sealed\n"), "{name}");
-    }
-    let locked = pdfbound_fixtures::read("unsupported-encrypted.pdf");
-    assert_eq!(text(&locked, tight()), no_text(Outcome::Unsupported));
-}
-
-#[test]
-fn an_encrypted_file_with_a_broken_table_is_recovered() {
-    let mut file = encrypted("good-aes-128");
-    file.extend(b"startxref\n1\n%%EOF\n");
-    assert_eq!(text(&file, tight()), (Outcome::Repaired, "Sealed\n".to_owned()));
-}
-
-#[test]
-fn a_limit_of_the_reader_reaches_the_gate() {
-    let deep = format!("<< /A {}{} >>", "[".repeat(600), "]".repeat(600));
-    let file = Pdf::with_page("5 0 R").object(5, deep).with_table("/Root 1 0 R");
-    assert_eq!(text(&file, tight()), no_text(Outcome::StructureLimit));
+fn aes_256_is_decrypted() {
+    assert_eq!(text(&encrypted("good-aes-256"), tight()), ok("Sealed\n"));
 }
 
 #[test]
