@@ -48,6 +48,19 @@ fn no_bytes_at_all_are_an_empty_stream() {
 }
 
 #[test]
+fn a_byte_or_a_line_end_alone_is_not_an_empty_stream() {
+    for raw in [&b"\x78"[..], b"\x03", b"\n", b"\r\n", b"\r\n\x78"] {
+        for mode in [Strict, Lenient] {
+            assert_eq!(
+                run("Fl", mode, raw).result.unwrap_err().cause(),
+                Cause::NotDeflate,
+                "{raw:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn trailing_bytes_are_not_consumed() {
     let encoded = [
         encode::zlib(TEXT),
@@ -330,6 +343,7 @@ fn workspaces_have_their_stated_sizes() {
         );
         assert_eq!(bytes(&"Fl,Predictor=2,Columns=262144 ".repeat(16)), 10_409_344);
         assert!(size_of::<pdfbound::Stage>() <= 200);
+        assert_eq!(pdfbound::CHECKPOINT_BYTES.div_ceil(1024), 33);
     }
 }
 
