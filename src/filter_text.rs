@@ -25,6 +25,12 @@ impl fmt::Display for FilterTextError {
 
 impl std::error::Error for FilterTextError {}
 
+impl From<FilterTextError> for crate::Error {
+    fn from(error: FilterTextError) -> Self {
+        error.cause.into()
+    }
+}
+
 /// The parameters of `Crypt` and the image codecs, which the host applies.
 const PASSED_ON: [&str; 10] = [
     "Type",

@@ -1,9 +1,8 @@
 //! What a parser decodes through, for the length of one document.
 
 use crate::whole::with_workspace;
-use crate::{
-    Budget, Cause, Checksum, Decoded, Decoder, Error, Filter, Plan, Settings, decode_up_to,
-};
+use crate::{Budget, Cause, Checksum, Container, Decoded, Decoder, Error, Filter, Object, Plan};
+use crate::{Settings, decode_up_to};
 
 /// A document's budget and settings.
 ///
@@ -57,6 +56,19 @@ impl<'a> Guard<'a> {
             .map_err(|error| self.latch(error))
     }
 
+    /// As [`lookup`](crate::lookup), under the settings' `max_object` and `max_lookup`.
+    pub fn lookup(
+        &self,
+        container: &Container,
+        source: &[u8],
+        number: u64,
+        index: Option<u64>,
+    ) -> Result<Object, Error> {
+        let container = container.clone().with_max_object(self.settings.max_object());
+        let budget = self.budget.child(self.settings.max_lookup());
+        crate::lookup(&container, source, number, index, &budget).map_err(|error| self.latch(error))
+    }
+
     /// Lets a parser's own decoder have a stream, but only after measuring it.
     ///
     /// `raw`, decrypted if need be, goes through a pass that keeps nothing and is charged to the
@@ -64,8 +76,9 @@ impl<'a> Guard<'a> {
     /// beyond the measured size (an image codec's work) is charged afterwards.
     ///
     /// A forgiving decoder may read other data in a way that was never measured. So a stream that
-    /// needed a repair, or has DEFLATE data that no checksum vouches for, never reaches `host`: the
-    /// result is then this library's own output, which stops before an image codec.
+    /// needed a repair, has DEFLATE data that no checksum vouches for, or has filters after an image
+    /// codec never reaches `host`. The result is then this library's own output, and its
+    /// [`stops_at`](Decoded::stops_at) names any image codec that is still to be applied.
     ///
     /// `host` must apply exactly `filters`. Its image codecs are not bounded while they run.
     pub fn delegate<E: From<Error>>(
@@ -89,7 +102,9 @@ impl<'a> Guard<'a> {
         let flate_layers = filters.iter().filter(|f| f.name() == Filter::FLATE.name()).count();
         let vouched =
             flate_layers == 0 || (flate_layers == 1 && report.checksum == Checksum::Verified);
-        if !vouched || report.repairs().next().is_some() {
+        // Filters after an image codec were not measured.
+        let from_codec = filters.iter().skip_while(|f| Some(f.name()) != plan.stops_at()).count();
+        if !vouched || from_codec > 1 || report.repairs().next().is_some() {
             // The first pass has paid for these bytes. The second only has to hear of cancellation.
             let stopped = || self.budget.check().err().map(|error| error.cause());
             let paid =
@@ -99,7 +114,7 @@ impl<'a> Guard<'a> {
         let bytes = host(&raw[..report.input_bytes as usize])?;
         self.budget.charge((bytes.len() as u64).saturating_sub(report.output_bytes))?;
         hold(bytes.len() as u64)?;
-        Ok(Decoded { bytes, report })
+        Ok(Decoded { bytes, stops_at: None, report })
     }
 
     fn plan(&self, filters: &[Filter]) -> Result<Plan, Error> {

@@ -87,7 +87,11 @@ impl<T: Clone> Buffer<T> for Growing<T> {
         self.items.truncate(len);
     }
 
-    fn items(&mut self) -> &mut [T] {
+    fn items(&self) -> &[T] {
+        &self.items
+    }
+
+    fn items_mut(&mut self) -> &mut [T] {
         &mut self.items
     }
 }

@@ -11,8 +11,10 @@ const SMALL_STREAM: usize = 16 * 1024;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Decoded {
-    /// The output. It is still in an image codec's encoding if the plan [stops at](Plan::stops_at) one.
+    /// The output.
     pub bytes: Vec<u8>,
+    /// The full name of the image codec that `bytes` are still encoded with.
+    pub stops_at: Option<&'static str>,
     /// The sizes, the checksum's verdict and the repairs.
     pub report: Report,
 }
@@ -27,7 +29,8 @@ pub struct Object {
     pub summary: Summary,
 }
 
-/// Decodes a stream of up to 32 MiB. Memory is that of the output and the plan's workspace.
+/// Decodes a stream of up to 32 MiB; [`decode_up_to`] takes another limit.
+/// Memory is that of the output and the plan's workspace.
 pub fn decode(plan: &Plan, raw: &[u8], budget: &Budget<'_>) -> Result<Decoded, Error> {
     decode_up_to(plan, raw, budget, Settings::DEFAULT_MAX_STREAM)
 }
@@ -47,7 +50,11 @@ pub fn decode_up_to(
         // A long stream seldom shrinks, so starting at its length saves growing step by step.
         output.reserve(if raw.len() > SMALL_STREAM { raw.len() } else { 0 });
         decoder.copy(budget, raw, true, &mut output)?;
-        Ok(Decoded { bytes: output.into_vec(), report: decoder.report().clone() })
+        Ok(Decoded {
+            bytes: output.into_vec(),
+            stops_at: plan.stops_at(),
+            report: decoder.report().clone(),
+        })
     })
 }
 

@@ -189,3 +189,36 @@ fn what_was_not_measured_never_reaches_the_host() {
     );
     assert_eq!(delegate(true, &[Filter::FLATE.with(b"Predictor", 7)], b""), Err(Outcome::Damaged));
 }
+
+#[test]
+fn a_result_says_whether_an_image_codec_is_still_to_be_applied() {
+    let (budget, settings) = (Budget::default(), Settings::default());
+    let guard = Guard::new(&budget, &settings);
+    let [flate, dct, lzw] = ["Fl", "DCT", "LZW"].map(|name| parse_filter(name).unwrap());
+    let (wrapped, host) = (encode::zlib(b"jpeg"), |_: &[u8]| Ok::<_, Error>(b"pixels".to_vec()));
+    let results = [
+        guard.delegate(&[flate, dct], &wrapped, host),
+        guard.delegate(&[flate, dct], &wrapped[2..], never),
+        guard.delegate(&[flate, dct, lzw], &wrapped, never),
+        guard.decode(&[flate, dct], &wrapped),
+    ];
+    let [whole, rest @ ..] =
+        results.map(|result| result.map(|it| (it.bytes, it.stops_at)).unwrap());
+    assert_eq!(whole, (b"pixels".to_vec(), None));
+    assert_eq!(rest.to_vec(), vec![(b"jpeg".to_vec(), Some("DCTDecode")); 3]);
+}
+
+#[test]
+fn a_guards_lookup_has_the_settings_limits_and_latches_them() {
+    let data = [&b"7 0 8 5 (one)"[..], &[b' '; 70_000]].concat();
+    let look_up = |settings: pdfbound::SettingsBuilder| {
+        let (budget, settings) = (Budget::default(), settings.build().unwrap());
+        let container = common::container("", Strict, &data, 2, 8);
+        let found = Guard::new(&budget, &settings).lookup(&container, &data, 7, None);
+        assert_eq!(budget.check().err().map(|e| e.cause()), found.as_ref().err().map(Error::cause));
+        found.map(|object| object.bytes).map_err(|error| error.outcome())
+    };
+    assert_eq!(look_up(Settings::builder().max_object(5)), Ok(b"(one)".to_vec()));
+    assert_eq!(look_up(Settings::builder().max_object(4)), Err(Outcome::ObjectSizeLimit));
+    assert_eq!(look_up(Settings::builder().max_lookup(1 << 16)), Err(Outcome::DecodedSizeLimit));
+}

@@ -89,6 +89,9 @@ fn a_header_fault_has_its_place() {
     let error = pdfbound::lookup(&container("", Strict, data, 3, 12), data, 7, None, &unlimited())
         .unwrap_err();
     assert_eq!((error.offset(), error.is_repairable()), (Some(11), true));
+    let huge = b"7 9007199254740992 x";
+    let error = pdfbound::lookup(&container("", Strict, huge, 1, 19), huge, 7, None, &unlimited());
+    assert_eq!(error.unwrap_err().offset(), Some(19));
     // What follows a bad token is unknown: other numbers, and the end of the last object.
     let found = [7, 8, 9].map(|number| find_in("7 0 8 1 9 x |abc", 3, Lenient, number, None));
     assert_eq!(found, [Ok("a".to_owned()), Err(Cause::ObjectCutShort), Err(Cause::BadHeaderToken)]);

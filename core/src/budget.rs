@@ -53,7 +53,8 @@ impl<'a> Budget<'a> {
     }
 
     /// A budget inside this one. Its charges count against both, and it stops when either trips.
-    /// Passing its own limit does not trip this one.
+    /// Going over its own limit does not trip this one. It has its own work allowance, as from
+    /// [`new`](Self::new).
     pub fn child(&self, limit: u64) -> Budget<'_> {
         Budget { parent: Some(self), ..Budget::new(limit) }
     }
@@ -65,6 +66,7 @@ impl<'a> Budget<'a> {
     }
 
     /// Asks `hook` at every charge and check. A cause that it returns [trips](Self::trip) the budget.
+    /// It replaces an earlier hook; to keep that one, set this one on a [`child`](Self::child).
     #[must_use]
     pub fn with_hook(self, hook: Hook<'a>) -> Self {
         Self { hook: Some(hook), ..self }

@@ -4,7 +4,8 @@ use crate::driver::{Driver, Request};
 use crate::stage::{Flow, Machine};
 use crate::{Budget, CHUNK_BYTES, Cause, Error, Plan, Report, Stage, work, zlib};
 
-/// The size of a resume point: see [`Decoder::save`].
+/// The size of a resume point. Like the other hidden items, it is for `pdfbound-objstm` alone.
+#[doc(hidden)]
 pub const CHECKPOINT_BYTES: usize = zlib::CHECKPOINT_BYTES;
 
 /// The workspace of a [`Decoder`]. A pair of slices will do. What it held before never matters.
@@ -53,7 +54,7 @@ pub struct Step<'a> {
 /// call returns it again.
 pub struct Decoder<M> {
     memory: M,
-    driver: Driver,
+    pub(crate) driver: Driver,
 }
 
 impl<M: Memory> Decoder<M> {
@@ -67,7 +68,7 @@ impl<M: Memory> Decoder<M> {
     /// Starts on a new stream in the same memory.
     pub fn restart(&mut self, plan: &Plan) -> Result<(), Error> {
         let driver = Driver::new(plan, &mut self.memory);
-        self.driver = driver.inspect_err(|&error| self.fail(error))?;
+        self.driver = driver.inspect_err(|&error| self.driver.fail(error))?;
         Ok(())
     }
 
@@ -103,6 +104,7 @@ impl<M: Memory> Decoder<M> {
     /// Writes a resume point for the present place in the input and output, and says whether it
     /// could. It can for no filter, and for Flate alone at most places where no output is pending.
     /// The point is plain data, good only for this build of the library.
+    #[doc(hidden)]
     pub fn save(&mut self, point: &mut [u8; CHECKPOINT_BYTES]) -> bool {
         let (stages, bytes) = self.memory.lend(self.driver.stages, self.driver.bytes);
         match stages.get(..self.driver.stages) {
@@ -118,6 +120,7 @@ impl<M: Memory> Decoder<M> {
 
     /// Restarts at a point that [`save`](Self::save) wrote under the same plan. The report counts
     /// from there. No checksum is checked, so the caller must vouch for the input.
+    #[doc(hidden)]
     pub fn resume(&mut self, plan: &Plan, point: &[u8; CHECKPOINT_BYTES]) -> Result<(), Error> {
         self.restart(plan)?;
         self.driver.owed += CHECKPOINT_BYTES as u64 / work::CLEARED_PER_UNIT;
@@ -130,10 +133,6 @@ impl<M: Memory> Decoder<M> {
             }
             _ => None,
         };
-        loaded.ok_or(Cause::InputChanged.into()).inspect_err(|&error| self.fail(error))
-    }
-
-    pub(crate) fn fail(&mut self, error: Error) {
-        self.driver.end = Some(Err(error));
+        loaded.ok_or(Cause::InputChanged.into()).inspect_err(|&error| self.driver.fail(error))
     }
 }

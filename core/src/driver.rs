@@ -31,7 +31,7 @@ pub(crate) struct Driver {
     pub(crate) owed: u64,
     /// The fault nearest the input that cannot be repaired, with the index of its stage.
     fault: Option<(usize, Error)>,
-    pub(crate) end: Option<Result<(), Error>>,
+    end: Option<Result<(), Error>>,
     pub(crate) report: Report,
 }
 
@@ -79,10 +79,14 @@ impl Driver {
             None => Err(Cause::MemoryTooSmall.into()),
         });
         self.report.input_bytes += (offered - request.input.len()) as u64;
-        let (status, range) = result.inspect_err(|&error| self.end = Some(Err(error)))?;
+        let (status, range) = result.inspect_err(|&error| self.fail(error))?;
         self.end = (status == Status::Done).then_some(Ok(()));
         self.report.output_bytes += range.len() as u64;
         Ok((status, range))
+    }
+
+    pub(crate) fn fail(&mut self, error: Error) {
+        (self.end, self.report.failure) = (Some(Err(error)), Some(error.cause));
     }
 
     /// With no filter the input is the output, and counts its length.

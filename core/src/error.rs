@@ -71,7 +71,7 @@ macro_rules! causes {
 
 causes! {
     Damaged {
-        BadParameter "Predictor, Colors, BitsPerComponent, Columns or EarlyChange is invalid"
+        BadParameter "Predictor must be 1, 2 or 10 to 15, BitsPerComponent 1, 2, 4, 8 or 16, Colors and Columns above 0, and EarlyChange 0 or 1"
         Truncated "the data stops early"
         NotDeflate "the data has no zlib header, and is not raw DEFLATE either"
         StrayLineEnd "a stray line end comes before the zlib header"
@@ -81,7 +81,7 @@ causes! {
         BadBlock "a DEFLATE block header is invalid"
         BadCode "a code stands for nothing"
         BadDistance "a match reaches back before the start of the output"
-        NoFinalBlock "the data stops at a flush, with no final block or checksum"
+        NoFinalBlock "the data stops at a flush, with no final block or checksum, so more may be missing"
         ChecksumMissing "the checksum is missing or cut short"
         ChecksumWrong "the checksum does not match the data"
         LzwTableFull "the LZW table is full and was not cleared"
@@ -94,18 +94,18 @@ causes! {
         ObjectCutShort "the end of the object is lost"
     }
     NotFound { NoSuchObject "the object stream has no entry with that number" }
-    DecodedSizeLimit { DecodedSizeLimit "the decoded size passes the limit; raise it to go on" }
-    WorkLimit { WorkLimit "the work passes its allowance, which grows with the decoded-size limit" }
+    DecodedSizeLimit { DecodedSizeLimit "the decoded size is over the limit; raise it to go on" }
+    WorkLimit { WorkLimit "the work is over its allowance, which grows with the decoded-size limit" }
     ObjectSizeLimit { TooLargeToHold "the data is too large to hold; raise its limit or stream it" }
     StructureLimit {
         ChainTooLong "the chain has more than 16 filters"
-        RowsTooWide "the predictor rows pass their size limit"
-        StructureLimit "a token, a nesting depth or an object count passes its limit"
+        RowsTooWide "the predictor rows are over their limit, 4 MiB by default; check Columns"
+        StructureLimit "a token, a nesting depth or an object count is over its limit"
     }
     ExtractionTimeout { Timeout "the deadline passed" }
     Cancelled { Cancelled "the work was cancelled" }
     Unsupported {
-        UnknownFilter "the filter is unknown"
+        UnknownFilter "the filter is unknown, or is an image codec on an object stream"
         Encrypted "the data is encrypted; decrypt it first"
     }
     TooManyRequests { TooManyRequests "every worker is busy; try again later" }
@@ -133,6 +133,7 @@ pub struct Error {
 
 impl Error {
     /// Damage that a layer above the filters found, at `offset` in the decoded data.
+    #[doc(hidden)]
     pub const fn at(cause: Cause, offset: u64, repairable: bool) -> Self {
         Self { cause, stage: None, offset, repairable }
     }

@@ -9,6 +9,7 @@ pub(crate) const MAX_FILTERS: usize = 16;
 
 /// What to do about damaged data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Mode {
     /// Fail, unless the oddity loses nothing.
     #[default]

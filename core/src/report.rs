@@ -53,6 +53,7 @@ impl Repair {
     }
 }
 
+#[doc(hidden)]
 impl From<Error> for Repair {
     fn from(fault: Error) -> Self {
         Self(fault)
@@ -77,6 +78,7 @@ pub struct Report {
     pub decoded_bytes: u64,
     /// The verdict of the chain's checksums.
     pub checksum: Checksum,
+    pub(crate) failure: Option<Cause>,
     /// For each stage, the first fault that it went past and the one that ended it. Fixed places
     /// keep their order independent of how the input was cut.
     pub(crate) repairs: Option<[[Option<Repair>; 2]; 2 * MAX_FILTERS]>,
@@ -88,6 +90,7 @@ impl Report {
         output_bytes: 0,
         decoded_bytes: 0,
         checksum: Checksum::Absent,
+        failure: None,
         repairs: None,
     };
 
@@ -96,9 +99,10 @@ impl Report {
         self.repairs.iter().flat_map(|stages| stages.as_flattened()).flatten().copied()
     }
 
-    /// [`Outcome::Ok`] or [`Outcome::Repaired`], for a decode that ended without an error.
+    /// The outcome of the error, if there has been one. Otherwise `Ok` or `Repaired`, so far.
     pub fn outcome(&self) -> Outcome {
-        if self.repairs.is_some() { Outcome::Repaired } else { Outcome::Ok }
+        let success = if self.repairs.is_some() { Outcome::Repaired } else { Outcome::Ok };
+        self.failure.map_or(success, Cause::outcome)
     }
 
     pub(crate) fn add_repair(&mut self, stage: usize, ended_it: bool, fault: Error) {

@@ -9,7 +9,9 @@ pub trait Buffer<T> {
     /// Drops the items from `len` on.
     fn truncate(&mut self, len: usize);
     /// The items so far.
-    fn items(&mut self) -> &mut [T];
+    fn items(&self) -> &[T];
+    /// The same, to be changed in place.
+    fn items_mut(&mut self) -> &mut [T];
 }
 
 impl<T, B: Buffer<T> + ?Sized> Buffer<T> for &mut B {
@@ -21,8 +23,12 @@ impl<T, B: Buffer<T> + ?Sized> Buffer<T> for &mut B {
         (**self).truncate(len);
     }
 
-    fn items(&mut self) -> &mut [T] {
+    fn items(&self) -> &[T] {
         (**self).items()
+    }
+
+    fn items_mut(&mut self) -> &mut [T] {
+        (**self).items_mut()
     }
 }
 
@@ -49,11 +55,15 @@ impl<T: Copy + Default> Buffer<T> for Lent<'_, T> {
     }
 
     fn truncate(&mut self, len: usize) {
-        self.items().get_mut(len..).unwrap_or_default().fill(T::default());
+        self.items_mut().get_mut(len..).unwrap_or_default().fill(T::default());
         self.len = self.len.min(len);
     }
 
-    fn items(&mut self) -> &mut [T] {
+    fn items(&self) -> &[T] {
+        self.space.get(..self.len).unwrap_or_default()
+    }
+
+    fn items_mut(&mut self) -> &mut [T] {
         self.space.get_mut(..self.len).unwrap_or_default()
     }
 }
@@ -76,7 +86,7 @@ impl<M: Memory> Decoder<M> {
             }
             let (consumed, result) = (step.consumed, sink(step.output));
             // The chunk is gone, so the stream must never be seen to end well.
-            result.inspect_err(|_| self.fail(Cause::Cancelled.into()))?;
+            result.inspect_err(|_| self.driver.fail(Cause::Cancelled.into()))?;
             input = input.get(consumed..).unwrap_or_default();
         }
     }
@@ -92,7 +102,7 @@ impl<M: Memory> Decoder<M> {
     ) -> Result<Status, Error> {
         let full = Error::from(Cause::TooLargeToHold);
         let append = |chunk: &[u8]| output.append(chunk).then_some(()).ok_or(full);
-        self.for_each(budget, input, last, append).inspect_err(|&error| self.fail(error))
+        self.for_each(budget, input, last, append).inspect_err(|&error| self.driver.fail(error))
     }
 
     /// As [`for_each`](Self::for_each), but keeps nothing. The sizes are in the report.

@@ -156,8 +156,7 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
     }
 
     /// The object of a settled slot, where objects are kept.
-    pub(crate) fn object(&mut self, place: usize) -> Result<&[u8], Error> {
-        let slot = self.selection.slots().get(place).ok_or(Cause::InvalidArgument)?;
+    pub(crate) fn object(&self, slot: &Slot) -> Result<&[u8], Error> {
         slot.fault.map_or(Ok(()), Err)?;
         let bytes = self.store.items().get(slot.at..slot.at + slot.end as usize);
         Ok(bytes.ok_or(Cause::MemoryTooSmall)?)

@@ -80,6 +80,7 @@ pub struct Summary {
     /// How often the stream was decoded from end to end. An indexed lookup
     /// has 0, unless it had to fall back to [`Access::FullPass`](crate::Access::FullPass).
     pub passes: u32,
+    pub(crate) failure: Option<Cause>,
     pub(crate) stream: Option<Report>,
     /// A fault in the header's tokens or count, and one in its offsets.
     pub(crate) header: [Option<Repair>; 2],
@@ -96,8 +97,9 @@ impl Summary {
         self.stream.iter().flat_map(Report::repairs).chain(self.header.into_iter().flatten())
     }
 
-    /// [`Outcome::Ok`] or [`Outcome::Repaired`], for work that ended without an error.
+    /// The outcome of the error that ended the work, if any. Otherwise `Ok` or `Repaired`, so far.
     pub fn outcome(&self) -> Outcome {
-        self.repairs().next().map_or(Outcome::Ok, |_| Outcome::Repaired)
+        let success = self.repairs().next().map_or(Outcome::Ok, |_| Outcome::Repaired);
+        self.failure.map_or(success, Cause::outcome)
     }
 }

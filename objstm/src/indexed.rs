@@ -91,8 +91,8 @@ impl<I: AsRef<[u8]>, M: Memory, B: Buffer<u8>> IndexedLookup<I, M, B> {
     }
 
     /// The object, or why there is none. Call it when the lookup wants no more input.
-    pub fn object(&mut self) -> Result<&[u8], Error> {
-        self.pass.ended().and_then(|()| self.search.collector.object(0))
+    pub fn object(&self) -> Result<&[u8], Error> {
+        self.pass.ended().and_then(|()| self.search.collector.object(&self.search.slot()))
     }
 
     /// The object's interval: as much as lies inside the data, and shows if it is too large.

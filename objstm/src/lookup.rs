@@ -31,7 +31,7 @@ pub struct Lookup<S, M, B> {
     collector: Collector<Wanted<S>, B>,
 }
 
-impl<S: AsMut<[Slot]>, M: Memory, B: Buffer<u8>> Lookup<S, M, B> {
+impl<S: AsRef<[Slot]> + AsMut<[Slot]>, M: Memory, B: Buffer<u8>> Lookup<S, M, B> {
     /// Sets the lookup up, and empties `store`. Each of `slots` comes from [`Slot::new`].
     pub fn new(container: &Container, mut slots: S, memory: M, store: B) -> Result<Self, Error> {
         u32::try_from(slots.as_mut().len()).map_err(|_| Cause::InvalidArgument)?;
@@ -45,8 +45,10 @@ impl<S: AsMut<[Slot]>, M: Memory, B: Buffer<u8>> Lookup<S, M, B> {
 
     /// The object that the slot at `place` asked for, or why there is none. Call it when the lookup
     /// wants no more input.
-    pub fn object(&mut self, place: usize) -> Result<&[u8], Error> {
-        self.pass.ended().and_then(|()| self.collector.object(place))
+    pub fn object(&self, place: usize) -> Result<&[u8], Error> {
+        self.pass.ended()?;
+        let slot = self.collector.selection.0.as_ref().get(place);
+        self.collector.object(slot.ok_or(Cause::InvalidArgument)?)
     }
 
     fn advance(&mut self, feed: &mut Feed) -> Progress {
@@ -61,4 +63,4 @@ impl<S: AsMut<[Slot]>, M: Memory, B: Buffer<u8>> Lookup<S, M, B> {
     }
 }
 
-pull!(Lookup<S, M, B> where S: AsMut<[Slot]>, M: Memory, B: Buffer<u8>);
+pull!(Lookup<S, M, B> where S: AsRef<[Slot]> + AsMut<[Slot]>, M: Memory, B: Buffer<u8>);

@@ -193,6 +193,7 @@ macro_rules! pull {
                     _ => self.advance(&mut Feed { budget, input }),
                 };
                 self.pass.end = result.map(|done| done.then_some(())).transpose();
+                self.pass.summary.failure = result.err().map(|error| error.cause());
                 self.settle();
                 result.map(drop)
             }

@@ -32,11 +32,11 @@ impl<S: Buffer<Slot>, F: FnMut(Member<'_>)> Selection for Run<S, F> {
     const KEEPS: bool = false;
 
     fn slots(&mut self) -> &mut [Slot] {
-        self.slots.items()
+        self.slots.items_mut()
     }
 
     fn offer(&mut self, entry: Entry) {
-        self.open.close(self.slots.items(), entry);
+        self.open.close(self.slots.items_mut(), entry);
         if u64::from(entry.index) >= self.from && !self.full {
             let (mut slot, mut open) = (Slot::new(entry.number, None), self.open);
             open.assign(&mut slot, self.slots.items().len(), entry);
@@ -55,7 +55,7 @@ impl<S: Buffer<Slot>, F: FnMut(Member<'_>)> Selection for Run<S, F> {
 ///
 /// Each pass handles as many entries as `slots` can hold, and every pass is charged. Members come
 /// in the order of the header if their offsets ascend, and otherwise by offset within each pass.
-/// To stop early, trip the budget.
+/// To stop early, run the walk under a [child](pdfbound_core::Budget::child) budget, and trip that.
 pub struct Walk<S, M, B, F> {
     pass: Pass<M>,
     collector: Collector<Run<S, F>, B>,

@@ -99,7 +99,11 @@ fn streams() -> Result<Plan, Error> {
 
     let mut lent = Lent::new(bytes());
     any(&mut lent).truncate(any(0));
-    any((any(&mut lent).append(bytes()), any(&mut lent).items().len()));
+    any((
+        any(&mut lent).append(bytes()),
+        any(&lent).items().len(),
+        any(&mut lent).items_mut().len(),
+    ));
     Ok(any(plan))
 }
 
@@ -119,7 +123,7 @@ fn objects(plan: &Plan) -> Result<(), Error> {
 
     let mut lookup = Lookup::new(&container, slots(), memory(), Lent::new(bytes()))?;
     pull(&mut lookup)?;
-    any(any(&mut lookup).object(any(0))?);
+    any(any(&lookup).object(any(0))?);
 
     let visit = |member: Member<'_>| _ = any(member);
     pull(&mut Walk::new(&container, Lent::new(slots()), memory(), Lent::new(bytes()), visit)?)?;
@@ -131,7 +135,7 @@ fn objects(plan: &Plan) -> Result<(), Error> {
     let mut lookup =
         IndexedLookup::new(&container, any(index.borrowed()), slot, memory(), Lent::new(bytes()))?;
     pull(&mut lookup)?;
-    any(any(&mut lookup).object()?);
+    any(any(&lookup).object()?);
     // Last, so that it also shows that the optimiser kept all the calls before it.
     #[cfg(feature = "canary")]
     any(bytes()[any(0)]);

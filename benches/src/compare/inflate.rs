@@ -24,7 +24,7 @@ macro_rules! contestant {
             show(if $count_only {
                 Output::Length(decoder.report().output_bytes)
             } else {
-                Output::Bytes($core::Buffer::items(&mut output))
+                Output::Bytes($core::Buffer::items(&output))
             });
         });
         run

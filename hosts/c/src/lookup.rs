@@ -28,17 +28,17 @@ impl pdfbound_slot {
 }
 
 trait Objects: Pull + Send + Sync {
-    fn at(&mut self, place: usize) -> Result<&[u8], Error>;
+    fn at(&self, place: usize) -> Result<&[u8], Error>;
 }
 
 impl Objects for Lookup<Vec<Slot>, Workspace, Growing<u8>> {
-    fn at(&mut self, place: usize) -> Result<&[u8], Error> {
+    fn at(&self, place: usize) -> Result<&[u8], Error> {
         self.object(place)
     }
 }
 
 impl Objects for IndexedLookup<Shared, Workspace, Growing<u8>> {
-    fn at(&mut self, place: usize) -> Result<&[u8], Error> {
+    fn at(&self, place: usize) -> Result<&[u8], Error> {
         if place == 0 { self.object() } else { Err(Cause::InvalidArgument.into()) }
     }
 }

@@ -39,9 +39,9 @@ impl Failure {
         Self { outcome, message: message.into() }
     }
 
-    /// Says which file or object the failure is in.
+    /// Says which file or object the failure is in, unless the message begins with that.
     pub fn within(self, place: impl fmt::Display) -> Self {
-        if self.message.is_empty() {
+        if self.message.is_empty() || self.message.starts_with(&format!("{place} ")) {
             self
         } else {
             Self::new(self.outcome, format!("{place}: {}", self.message))

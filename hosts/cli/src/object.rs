@@ -76,7 +76,11 @@ impl Printer {
                 let shared =
                     failure.outcome.is_limit() && failure.outcome != Outcome::ObjectSizeLimit;
                 if !shared || self.said.insert(failure.outcome.code().to_owned()) {
-                    failure.clone().within(format_args!("{}: object {number}", self.file)).report();
+                    failure
+                        .clone()
+                        .within(format_args!("object {number}"))
+                        .within(&self.file)
+                        .report();
                 }
                 self.status = self.status.max(failure.outcome.into());
                 return self.failed(number, &failure);

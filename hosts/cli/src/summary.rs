@@ -26,6 +26,8 @@ pub struct StreamLine {
     pub stops_at: Option<&'static str>,
     checksum: &'static str,
     pub repairs: Vec<String>,
+    /// Whether a repair left only a prefix of the data.
+    loses_data: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
 }
@@ -50,6 +52,7 @@ impl StreamLine {
             stops_at: None,
             checksum: report.map_or(Checksum::NotComputed, |report| report.checksum).code(),
             repairs,
+            loses_data: report.is_some_and(|report| report.repairs().any(|r| r.loses_data())),
             error: failure.map(Failure::to_string),
         }
     }
@@ -106,6 +109,13 @@ impl Findings {
             units::describe(self.decoded_bytes),
         );
         write!(to, "{}: {}, {streams}, {size} decoded", text::path(path), self.outcome().code())?;
+        let unchecked = |stream: &&StreamLine| {
+            stream.error.is_none() && stream.checksum == Checksum::NotComputed.code()
+        };
+        match self.streams.iter().filter(unchecked).count() {
+            0 => {}
+            count => write!(to, ", {} not computed", text::plural(count as u64, "checksum"))?,
+        }
         match self.streams.iter().filter(|stream| stream.stops_at.is_some()).count() {
             0 => writeln!(to)?,
             images => writeln!(to, ", {} left encoded", text::plural(images as u64, "image"))?,

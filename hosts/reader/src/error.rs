@@ -110,7 +110,7 @@ impl fmt::Display for Repair {
         match self {
             Self::Data(repair) => repair.fmt(f),
             Self::CrossReference(why) => write!(f, "{why}; the cross-reference table was rebuilt"),
-            Self::Length => f.write_str("/Length is wrong; the end of the stream was searched for"),
+            Self::Length => f.write_str("/Length is wrong, or the file is cut short; the end of the stream was searched for"),
         }
     }
 }

@@ -5,7 +5,7 @@ export { Budget } from "./budget.js";
 export { type Decoded, decode } from "./decode.js";
 export { type Outcome, PdfboundError, type Repair } from "./error.js";
 export { Index } from "./indexed.js";
-export type { Container, Found, Read, Wanted } from "./job.js";
+export type { Container, Found, Read, Slot } from "./job.js";
 export { type Batch, lookup, lookupBatch } from "./lookup.js";
 export { type MemoryUsage, memoryUsage } from "./module.js";
 export type { Bounds, Options } from "./options.js";

@@ -2,7 +2,7 @@
 
 import { lastError } from "./error.js";
 import { Handle } from "./handle.js";
-import { type Container, type Found, type Read, type Wanted, found, objectAt, openStream, run, slot } from "./job.js";
+import { type Container, type Found, type Read, type Slot, found, objectAt, openStream, run, slot } from "./job.js";
 import { Reply, Status, exchange, fields, name, wasm } from "./module.js";
 import { type Bounds, type IndexMemory, type MaxObject, type Options, size } from "./options.js";
 import type { Summary } from "./results.js";
@@ -44,7 +44,7 @@ export class Index {
   }
 
   /** Takes one object out, at the cost that `access` names. Lookups may overlap. */
-  async lookup(wanted: Wanted, options: Bounds & MaxObject = {}): Promise<Found> {
+  async lookup(wanted: Slot, options: Bounds & MaxObject = {}): Promise<Found> {
     const [[number, index], maxObject] = [slot(wanted), size(options, "maxObject")];
     const job = new Handle(wasm.job_indexed(exchange, this.#stream.pointer, number, index, maxObject), wasm.job_free);
     try {

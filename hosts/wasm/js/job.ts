@@ -25,7 +25,7 @@ export type Read = (
 ) => Promise<Uint8Array | ArrayBuffer> | Uint8Array | ArrayBuffer;
 
 /** An object's number, and its index from the cross-reference stream if that is known. */
-export interface Wanted {
+export interface Slot {
   number: number;
   index?: number;
 }
@@ -50,7 +50,7 @@ export function openStream(container: Container, read: Read, lenient: boolean | 
   return new Handle(pointer, wasm.stream_free);
 }
 
-export function slot({ number, index }: Wanted): [number: number, index: number] {
+export function slot({ number, index }: Slot): [number: number, index: number] {
   return [count("number", number), index === undefined ? -1 : count("index", index)];
 }
 

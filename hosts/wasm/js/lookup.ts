@@ -2,7 +2,7 @@
 
 import { type PdfboundError, lastError } from "./error.js";
 import { Handle } from "./handle.js";
-import { type Container, type Found, type Read, type Wanted, found, objectAt, openStream, run, slot } from "./job.js";
+import { type Container, type Found, type Read, type Slot, found, objectAt, openStream, run, slot } from "./job.js";
 import { Status, exchange, wasm } from "./module.js";
 import { type MaxObject, type MaxStream, type Options, size } from "./options.js";
 import type { Summary } from "./results.js";
@@ -21,7 +21,7 @@ export interface Batch {
 export async function lookup(
   container: Container,
   read: Read,
-  wanted: Wanted,
+  wanted: Slot,
   options: Options & MaxObject = {},
 ): Promise<Found> {
   const maxStream = size(options, "maxObject");
@@ -36,7 +36,7 @@ export async function lookup(
 export async function lookupBatch(
   container: Container,
   read: Read,
-  wanted: readonly Wanted[],
+  wanted: readonly Slot[],
   options: Options & MaxObject & MaxStream = {},
 ): Promise<Batch> {
   const [maxObject, maxStream] = [size(options, "maxObject"), size(options, "maxStream")];

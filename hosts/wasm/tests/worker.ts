@@ -1,6 +1,6 @@
 // A Worker that reads PDFs through a service binding that serves ranges.
 
-import { Budget, type Container, DecodeStream, Index, PdfboundError, type Read, type Wanted } from "pdfbound";
+import { Budget, type Container, DecodeStream, Index, PdfboundError, type Read, type Slot } from "pdfbound";
 import { lookup, memoryUsage } from "pdfbound";
 import { runCheck } from "./checks.js";
 import { type Answer, differences } from "./compare.js";
@@ -12,7 +12,7 @@ interface Env {
 
 export type Task =
   | { kind: "check"; name: string }
-  | { kind: "extract"; file: string; container: Container; root: number; scattered: Wanted[]; answers: Answer[] }
+  | { kind: "extract"; file: string; container: Container; root: number; scattered: Slot[]; answers: Answer[] }
   | { kind: "refuse"; file: string; streams: Container[] };
 
 export interface Result {
@@ -29,7 +29,7 @@ const LOOKUP_LIMIT = 1 << 20;
 async function extract(task: Extract<Task, { kind: "extract" }>, read: Read): Promise<object> {
   const index = await Index.build(task.container, read);
   const got: Answer[] = [];
-  const take = async (wanted: Wanted): Promise<string> => {
+  const take = async (wanted: Slot): Promise<string> => {
     const { bytes } = await index.lookup(wanted, { budget: new Budget(LOOKUP_LIMIT) });
     got.push({ number: wanted.number, sha256: await sha256(bytes) });
     return text(bytes);

@@ -83,6 +83,7 @@ pub fn decode(plan: &Plan, raw: &[u8], budget: &Budget<'_>, cuts: &Cuts) -> Run 
         .map(|step| (step.status, step.consumed, step.output.len()));
     assert_eq!(again, result.map(|()| (Status::Done, 0, 0)), "the ending is final");
     assert!(plan.is_count_only() || report.output_bytes == output.len() as u64);
+    assert!(result.err().is_none_or(|error| error.outcome() == report.outcome()));
     Run { result, report, output }
 }
 
@@ -108,6 +109,7 @@ pub fn feed(
                 (None, Err(error)),
                 "an error is final"
             );
+            assert_eq!(pull.summary().outcome(), error.outcome());
             return Err(error);
         }
     }

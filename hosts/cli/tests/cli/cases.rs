@@ -134,3 +134,14 @@ fn a_limit_of_exactly_a_payloads_size_passes() {
         }
     });
 }
+
+#[test]
+fn json_says_whether_data_was_lost() {
+    for (path, case) in pdfbound_fixtures::shared::cases() {
+        let line = pdfbound("check --json --lenient").arg(&path).run().line();
+        let stream = list(&line["streams"]).iter().find(|line| line["object"] == case["obj"]);
+        // That case is cut exactly at a flush, which looks like an end.
+        let lost = case["lenient"] == "partial" && case["name"] != "objstm-truncated";
+        assert_eq!(stream.unwrap()["loses_data"], lost, "{}", case["name"]);
+    }
+}

@@ -81,6 +81,7 @@ fn good_files_are_ok() {
             let expected = json!({
                 "object": content, "outcome": "ok", "bytes": payload.len(),
                 "sha256": sha256(&payload), "stops_at": null, "checksum": checksum, "repairs": [],
+                "loses_data": false,
             });
             assert_eq!(*stream_of(&report, &content.into()), expected);
             let ran = pdfbound("stream").mode(mode).fixture(name).words(content).run();
@@ -101,4 +102,16 @@ fn unsupported_files_say_why() {
             assert_eq!(ran.exits(5).says(&[why, "[unsupported]"]).stdout, b"");
         }
     }
+}
+
+#[test]
+fn a_summary_says_what_was_only_counted() {
+    let ran = pdfbound("check --size-only").fixture("good-small.pdf").run().exits(0);
+    assert!(String::from_utf8_lossy(&ran.stdout).ends_with(" not computed\n"), "{ran}");
+}
+
+#[test]
+fn a_message_names_its_object_once() {
+    let ran = pdfbound("object").fixture("good-small.pdf").words(5).run().exits(1);
+    assert_eq!(ran.stderr.matches("object 5").count(), 1, "{ran}");
 }
