@@ -63,6 +63,12 @@ cross_cargo() {
     folder=$(conda_env cross rust=1.96 rust-src=1.96 rust-std-wasm32-unknown-unknown=1.96) || return
     if [ "$target" = wasm32-unknown-unknown ]; then
         PATH=$folder/bin:$PATH cargo "$subcommand" --target "$target" "$@"
+    elif [ "$target" = wasm32-wasip1 ]; then
+        [ -d /usr/lib/wasm32-wasi ] || need_debian wasi-libc wasi-libc
+        # Debian's libc lacks the thread calls, which these tests never make.
+        local libc=(-Clink-self-contained=no -L/usr/lib/wasm32-wasi -Clink-arg=/usr/lib/wasm32-wasi/crt1-command.o)
+        RUSTFLAGS="${libc[*]} -Clink-arg=--unresolved-symbols=ignore-all" \
+            PATH=$folder/bin:$PATH RUSTC_BOOTSTRAP=1 cargo "$subcommand" -Zbuild-std=std,panic_abort --target "$target" "$@"
     else
         PATH=$folder/bin:$PATH RUSTC_BOOTSTRAP=1 cargo "$subcommand" -Zbuild-std=core --target "$target" "$@"
     fi
