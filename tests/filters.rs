@@ -8,7 +8,7 @@ use pdfbound::{Cause, Checksum, Decoder, Filter, Outcome, Plan, Workspace};
 use pdfbound_fixtures::deflate::{Writer, code, fixed_lengths};
 use pdfbound_fixtures::encode::{self, Shape};
 use pdfbound_fixtures::{Random, honest};
-use pdfbound_testkit::generate::wrap;
+use pdfbound_testkit::generate::{every_length, wrap};
 use pdfbound_testkit::run::unlimited;
 use pdfbound_testkit::streams::gzip;
 
@@ -145,6 +145,15 @@ fn the_least_reassuring_checksum_of_a_chain_counts() {
         &encode::zlib(&bad),
     );
     assert_eq!((counted.result, counted.report.checksum.code()), (Ok(()), "not-computed"));
+}
+
+#[test]
+fn every_length_is_copied_right_at_every_short_distance() {
+    for distance in 1..=70 {
+        let (raw, payload) = every_length(distance);
+        let decoded = pdfbound::decode(&plan("Fl", Strict), &raw, &unlimited());
+        assert!(decoded.is_ok_and(|decoded| decoded.bytes == payload), "distance {distance}");
+    }
 }
 
 #[test]

@@ -7,8 +7,6 @@
 //! | 6, 7, 14, 31 | the flags |
 //! | 16–30 | the literal, the base length or distance, or the start of the second table |
 
-use super::bits::low;
-
 pub(super) const LITERAL: u32 = 1 << 31;
 /// Set for a link, for the end of a block, and alone for a code that stands for nothing.
 pub(super) const RARE: u32 = 1 << 14;
@@ -63,8 +61,9 @@ pub(super) const fn base(entry: u32) -> usize {
     (entry >> 16) as usize
 }
 
-/// The extra bits that follow the code at the start of `buffer`.
+/// The extra bits that follow the code at the start of `buffer`. The fast loop makes the first
+/// shift anyway, so this is cheaper than a mask.
 #[inline(always)]
 pub(super) const fn extra(entry: u32, buffer: u64) -> usize {
-    low(buffer, entry).wrapping_shr(entry >> 8) as usize
+    (buffer - buffer.wrapping_shr(entry).wrapping_shl(entry)).wrapping_shr(entry >> 8) as usize
 }

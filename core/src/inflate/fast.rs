@@ -1,6 +1,7 @@
 //! The symbol loop for when input and room are to spare. It gives the results of `careful.rs`.
 
 use super::bits::Bits;
+use super::cold;
 use super::entry::{self, END, LITERAL, RARE};
 use super::repeat::{BURST, literal, repeat};
 use super::table::{Cells, DISTANCES, LITERALS};
@@ -95,7 +96,3 @@ fn skip(bits: &mut Bits, entry: u32) -> u64 {
     bits.count = bits.count.wrapping_sub(entry);
     bits.buffer
 }
-
-/// Tells the optimiser that a branch is seldom taken.
-#[cold]
-fn cold() {}

@@ -166,3 +166,7 @@ impl Engine {
         Some(())
     }
 }
+
+/// Tells the optimiser that a branch is seldom taken.
+#[cold]
+fn cold() {}

@@ -4,22 +4,24 @@
 
 use crate::window::{LAST_STOP, MAX_MATCH, WINDOW_BYTES, Window};
 
-/// Copies move this many bytes at a time, and may write up to two moves past a match.
-const WIDE: usize = 16;
+/// Copies move this many bytes at a time, and may write up to one move past a match.
+const WIDE: usize = 32;
+/// A period shorter than this is repeated by multiplying.
+const SHORT: usize = size_of::<u128>();
 /// The most literals that the fast loop writes between two looks at its stopping place.
 pub(super) const BURST: usize = 4;
-const _: () = assert!(LAST_STOP + BURST + MAX_MATCH + 2 * WIDE <= WINDOW_BYTES);
+const _: () = assert!(LAST_STOP + BURST + MAX_MATCH + WIDE <= WINDOW_BYTES);
 
 /// For each short distance: the mask of one period, the factor that repeats it across 16 bytes,
 /// and the length of the whole periods in them.
-static PERIODS: [(u128, u128, usize); WIDE] = {
-    let (mut periods, mut distance) = ([(0, 0, WIDE); WIDE], 1);
-    while distance < WIDE {
+static PERIODS: [(u128, u128, usize); SHORT] = {
+    let (mut periods, mut distance) = ([(0, 0, SHORT); SHORT], 1);
+    while distance < SHORT {
         let (mut factor, mut byte) = (0, 0);
-        while byte < WIDE {
+        while byte < SHORT {
             (factor, byte) = (factor | 1 << (8 * byte), byte + distance);
         }
-        periods[distance] = ((1 << (8 * distance)) - 1, factor, WIDE - WIDE % distance);
+        periods[distance] = ((1 << (8 * distance)) - 1, factor, SHORT - SHORT % distance);
         distance += 1;
     }
     periods
@@ -39,31 +41,33 @@ pub(super) fn literal(window: &mut Option<&mut Window>, at: &mut usize, entry: u
 pub(super) fn repeat(window: &mut Window, at: usize, distance: usize, length: usize) -> Option<()> {
     debug_assert!((1..=at).contains(&distance) && at < LAST_STOP + BURST && length <= MAX_MATCH);
     let (from, at) = (at.checked_sub(distance)?, Some(at).filter(|&at| at < LAST_STOP + BURST)?);
-    if distance >= WIDE || distance >= length {
+    if distance >= length.min(WIDE) {
         // Each move reads only bytes that are final, or bytes that land past the match.
-        for offset in (0..MAX_MATCH).step_by(2 * WIDE) {
-            for offset in [offset, offset + WIDE] {
-                let bytes: [u8; WIDE] = *window.get(from + offset..)?.first_chunk()?;
-                *window.get_mut(at + offset..)?.first_chunk_mut()? = bytes;
-            }
-            (offset + 2 * WIDE < length).then_some(())?;
+        for offset in (0..MAX_MATCH).step_by(WIDE) {
+            let bytes: [u8; WIDE] = *window.get(from + offset..)?.first_chunk()?;
+            *window.get_mut(at + offset..)?.first_chunk_mut()? = bytes;
+            (offset + WIDE < length).then_some(())?;
         }
         return None;
     } else if distance == 1 {
         let byte = *window.get(from)?;
-        for offset in (0..MAX_MATCH).step_by(2 * WIDE) {
-            *window.get_mut(at + offset..)?.first_chunk_mut()? = [byte; 2 * WIDE];
-            (offset + 2 * WIDE < length).then_some(())?;
+        for offset in (0..MAX_MATCH).step_by(WIDE) {
+            *window.get_mut(at + offset..)?.first_chunk_mut()? = [byte; WIDE];
+            (offset + WIDE < length).then_some(())?;
         }
         return None;
     }
-    let (mask, factor, stride) = PERIODS[distance % WIDE];
-    let period = u128::from_le_bytes(*window.get(from..)?.first_chunk()?) & mask;
-    let (pattern, stride, mut offset) = (period.wrapping_mul(factor), stride.min(WIDE), 0);
+    // `pattern` starts with `stride` bytes of whole periods. The next move covers what follows them.
+    super::cold();
+    let mut pattern: [u8; WIDE] = *window.get(from..)?.first_chunk()?;
+    let (mut offset, mut stride) = (0, distance);
+    if let Some(&(mask, factor, whole)) = PERIODS.get(distance) {
+        let start = pattern.first_chunk_mut()?;
+        *start = (u128::from_le_bytes(*start) & mask).wrapping_mul(factor).to_le_bytes();
+        stride = whole;
+    }
     loop {
-        for offset in [offset, offset + stride] {
-            *window.get_mut(at + offset..)?.first_chunk_mut()? = pattern.to_le_bytes();
-        }
-        offset = Some(offset + 2 * stride).filter(|&offset| offset < length.min(MAX_MATCH))?;
+        *window.get_mut(at + offset..)?.first_chunk_mut()? = pattern;
+        offset = Some(offset + stride).filter(|&offset| offset < length.min(MAX_MATCH))?;
     }
 }

@@ -299,6 +299,29 @@ fn write_symbols(
     writer.symbol(literals[256]);
 }
 
+/// A zlib stream and its payload, with a match of every length at one distance. New literals come
+/// before each match.
+pub fn every_length(distance: usize) -> (Vec<u8>, Vec<u8>) {
+    let (fixed, mut random) = (deflate::code(&deflate::fixed_lengths()), Random(distance as u64));
+    let (mut writer, mut payload) = (Writer::default(), Vec::new());
+    let far = DISTANCES.iter().rposition(|&base| base <= distance).expect("at least 1");
+    writer.bits(0b011, 3);
+    for length in 3..=258 {
+        for byte in (0..distance).map(|_| random.below(256) as u8) {
+            writer.symbol(fixed[usize::from(byte)]);
+            payload.push(byte);
+        }
+        let symbol = LENGTHS.iter().rposition(|&(base, _)| base <= length).expect("at least 3");
+        writer.symbol(fixed[257 + symbol]);
+        writer.bits((length - LENGTHS[symbol].0) as u32, LENGTHS[symbol].1);
+        writer.symbol((far as u32, 5));
+        writer.bits((distance - DISTANCES[far]) as u32, (far as u32 / 2).saturating_sub(1));
+        (0..length).for_each(|_| payload.push(payload[payload.len() - distance]));
+    }
+    writer.symbol(fixed[256]);
+    (wrap(&writer.bytes, &payload), payload)
+}
+
 /// Raw DEFLATE in a zlib wrapper, with the checksum of `payload`.
 pub fn wrap(raw: &[u8], payload: &[u8]) -> Vec<u8> {
     [&[0x78, 0x9c], raw, &deflate::adler32(payload, 0, 0)].concat()
