@@ -3,11 +3,9 @@
 use crate::error::{Error, Result};
 use lopdf::{Dictionary, Document, EncryptionState, Object, ObjectId, ObjectStream, dictionary};
 use pdfbound::{Cause, Guard, Outcome, Workspace};
+use pdfbound_parser_kit::{Objects, Unsealed};
 use pdfbound_reader::{self as reader, Location, Repair, Source};
 use std::cell::OnceCell;
-
-/// A repair that equals one of this many before it is not listed again.
-const RECENT_REPAIRS: usize = 64;
 
 /// What was read from a file, and the faults that were got past on the way.
 #[derive(Debug)]
@@ -44,15 +42,10 @@ pub(crate) struct Encoded {
 
 pub(crate) struct File<'a> {
     pub(crate) guard: Guard<'a>,
-    pub(crate) reader: reader::Document<'a>,
-    /// For an encrypted file, a reader of its decrypted object streams.
-    pub(crate) unsealed: Option<reader::Document<'a>>,
+    pub(crate) objects: Objects<'a>,
     pub(crate) key: Option<EncryptionState>,
-    /// Sorted by number.
-    pub(crate) locations: Vec<(u32, Location)>,
     pub(crate) trailer: Dictionary,
     pub(crate) workspace: Workspace,
-    repairs: Vec<Repair>,
     pub(crate) left_out: Vec<u32>,
 }
 
@@ -65,7 +58,7 @@ pub(crate) fn read<T>(
     let decrypted = OnceCell::new();
     let run = || {
         let mut file = File::open(source, guard)?;
-        if file.reader.is_encrypted() {
+        if file.objects.reader.is_encrypted() {
             file.unlock()?;
             file.unseal(source, &decrypted)?;
         } else if !file.trailer.has(b"Root") {
@@ -73,10 +66,9 @@ pub(crate) fn read<T>(
         }
         let value = work(&mut file)?;
         guard.budget().check()?;
-        file.note(file.reader.repair().cloned());
         file.left_out.sort_unstable();
         file.left_out.dedup();
-        Ok(Read { value, repairs: file.repairs, left_out: file.left_out })
+        Ok(Read { value, repairs: file.objects.into_repairs(), left_out: file.left_out })
     };
     run().map_err(|error: Error| error.latch(guard))
 }
@@ -95,30 +87,21 @@ pub(crate) fn locate(locations: &[(u32, Location)], number: u32) -> Option<Locat
 
 impl<'a> File<'a> {
     fn open(source: &'a dyn Source, guard: Guard<'a>) -> Result<Self> {
-        let mut reader = reader::Document::open(source, guard)?;
-        let locations = reader.locations()?.filter(|&(number, _)| number != 0).collect();
-        let trailer = match reader.trailer_text()?.as_deref().and_then(parse) {
+        let mut objects = Objects::open(source, guard)?;
+        objects.locations.retain(|&(number, _)| number != 0);
+        let trailer = match objects.reader.trailer_text()?.as_deref().and_then(parse) {
             Some(Object::Dictionary(trailer)) => trailer,
             _ => Dictionary::new(),
         };
-        Ok(Self {
-            guard,
-            reader,
-            unsealed: None,
-            key: None,
-            locations,
-            trailer,
-            workspace: Workspace::new(),
-            repairs: Vec::new(),
-            left_out: Vec::new(),
-        })
+        let (workspace, left_out) = (Workspace::new(), Vec::new());
+        Ok(Self { guard, objects, key: None, trailer, workspace, left_out })
     }
 
     /// As lopdf's loader does when the trailer is lost, takes the last catalog for the root.
     fn find_catalog(&mut self) -> Result<()> {
         const WHY: &str = "the file has no readable trailer";
-        for at in (0..self.locations.len()).rev() {
-            let id = match self.locations[at] {
+        for at in (0..self.objects.locations.len()).rev() {
+            let id = match self.objects.locations[at] {
                 (number, Location::File { generation, .. }) => (number, generation),
                 (number, Location::Packed { .. }) => (number, 0),
             };
@@ -126,7 +109,7 @@ impl<'a> File<'a> {
                 && entries.has_type(b"Catalog")
             {
                 self.trailer.set("Root", id);
-                self.note([Repair::CrossReference(WHY.to_owned())]);
+                self.objects.note([Repair::CrossReference(WHY.to_owned())]);
                 return Ok(());
             }
         }
@@ -146,17 +129,21 @@ impl<'a> File<'a> {
         document.authenticate_password("")?;
         self.key = Some(EncryptionState::decode(&document, "")?);
         self.trailer.remove(b"Encrypt");
-        self.locations.retain(|&(number, _)| number != id.0);
+        self.objects.locations.retain(|&(number, _)| number != id.0);
         Ok(())
     }
 
-    pub(crate) fn note(&mut self, repairs: impl IntoIterator<Item = Repair>) {
-        for repair in repairs {
-            // Every lookup repeats its container's repairs.
-            if !self.repairs.iter().rev().take(RECENT_REPAIRS).any(|known| *known == repair) {
-                self.repairs.push(repair);
+    /// Decrypts the object streams.
+    fn unseal(&mut self, source: &dyn Source, store: &'a OnceCell<Vec<u8>>) -> Result<()> {
+        let mut unsealed = Unsealed::new(source)?;
+        for number in self.objects.reader.stream_numbers()? {
+            let Some(Found::Stream(encoded)) = self.object((number, 0))? else { continue };
+            if encoded.dictionary.has_type(b"ObjStm") {
+                let text = self.objects.reader.object_text(number)?;
+                unsealed.add(number, &text, &self.raw(&encoded)?)?;
             }
         }
+        Ok(unsealed.attach(&mut self.objects, store, self.guard)?)
     }
 
     fn parse(&mut self, number: u32, text: &[u8]) -> Option<Object> {
@@ -167,17 +154,11 @@ impl<'a> File<'a> {
 
     /// One object, if the file has it. One in an object stream comes through the reader's index.
     pub(crate) fn object(&mut self, id: ObjectId) -> Result<Option<Found>> {
-        let result = match locate(&self.locations, id.0) {
+        let result = match locate(&self.objects.locations, id.0) {
             Some(Location::File { generation, .. }) if generation == id.1 => self.in_body(id),
             Some(Location::Packed { container, index }) if id.1 == 0 => {
-                let found = match &mut self.unsealed {
-                    Some(unsealed) => unsealed.object_in(container, Some(index.into()), id.0),
-                    None => self.reader.object(id.0),
-                };
-                found.map_err(Error::from).map(|found| {
-                    self.note(found.repairs);
-                    self.parse(id.0, &found.bytes).map(Found::Value)
-                })
+                let text = self.objects.packed(id.0, container, index).map_err(Error::from);
+                text.map(|text| self.parse(id.0, &text).map(Found::Value))
             }
             _ => Ok(None),
         };
@@ -188,13 +169,13 @@ impl<'a> File<'a> {
     }
 
     fn in_body(&mut self, id: ObjectId) -> Result<Option<Found>> {
-        let text = self.reader.object_text(id.0)?;
+        let text = self.objects.reader.object_text(id.0)?;
         let mut object = self.parse(id.0, &text);
         if let (Some(key), Some(object)) = (&self.key, &mut object) {
             // As in lopdf's loader, a string that does not decrypt stays as it is.
             let _ = lopdf::encryption::decrypt_object(key, id, object);
         }
-        match (self.reader.stream(id.0), object) {
+        match (self.objects.reader.stream(id.0), object) {
             (Ok(stream), Some(Object::Dictionary(dictionary))) => {
                 Ok(Some(Found::Stream(Box::new(Encoded { id, dictionary, stream }))))
             }

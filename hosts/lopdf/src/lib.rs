@@ -24,7 +24,6 @@ mod inline_images;
 mod load;
 mod streams;
 mod text;
-mod unsealed;
 
 pub use error::Error;
 pub use file::Read;

@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 use crate::file::{self, File, Found, Read};
 use lopdf::{Document, Object};
 use pdfbound::{Guard, Outcome};
+use pdfbound_parser_kit::Objects;
 use pdfbound_reader::{Location, Source};
 use std::collections::BTreeSet;
 
@@ -22,7 +23,7 @@ pub fn load(source: &dyn Source, guard: Guard<'_>) -> std::result::Result<Read<D
     file::read(source, guard, |file| {
         let (mut document, mut streams) = (Document::new(), Vec::new());
         let mut containers = BTreeSet::new();
-        for (number, location) in file.locations.clone() {
+        for (number, location) in file.objects.locations.clone() {
             let id = match location {
                 Location::File { generation, .. } => (number, generation),
                 Location::Packed { container, .. } => {
@@ -55,7 +56,7 @@ pub fn load(source: &dyn Source, guard: Guard<'_>) -> std::result::Result<Read<D
             document.objects.insert(id, Object::Stream(stream));
         }
 
-        document.max_id = file.locations.last().map_or(0, |entry| entry.0);
+        document.max_id = file.objects.locations.last().map_or(0, |entry| entry.0);
         for key in ["Root", "Info", "ID"] {
             if let Ok(value) = file.trailer.get(key.as_bytes()) {
                 document.trailer.set(key, value.clone());
@@ -69,7 +70,7 @@ pub fn load(source: &dyn Source, guard: Guard<'_>) -> std::result::Result<Read<D
 
 /// Adds the members that the cross-reference table places in `container`.
 fn add_members(file: &mut File<'_>, container: u32, document: &mut Document) -> Result<()> {
-    let File { reader, unsealed, locations, left_out, .. } = file;
+    let File { objects: Objects { reader, unsealed, locations, .. }, left_out, .. } = file;
     let mut fault = None;
     let repairs = unsealed.as_mut().unwrap_or(reader).members(container, |member| {
         let Ok(number) = u32::try_from(member.number) else { return };
@@ -87,7 +88,7 @@ fn add_members(file: &mut File<'_>, container: u32, document: &mut Document) -> 
             }
         }
     })?;
-    file.note(repairs);
+    file.objects.note(repairs);
     fault.map_or(Ok(()), |error| Err(error.into()))
 }
 

@@ -19,7 +19,7 @@ pub(crate) struct Measured {
 impl File<'_> {
     /// The stream's data, decrypted and still encoded.
     pub(crate) fn raw(&mut self, encoded: &Encoded) -> Result<Vec<u8>> {
-        let raw = self.reader.raw(encoded.stream.data.clone())?;
+        let raw = self.objects.reader.raw(encoded.stream.data.clone())?;
         let Some(key) = &self.key else { return Ok(raw) };
         self.guard.budget().charge_work(raw.len() as u64)?;
         let mut object = Object::Stream(Stream::new(encoded.dictionary.clone(), raw));
@@ -50,7 +50,8 @@ impl File<'_> {
         decoder.count(self.guard.budget(), &raw, true)?;
         let report = decoder.report().clone();
         self.hold(report.output_bytes)?;
-        self.note(encoded.stream.repair.iter().cloned().chain(report.repairs().map(Repair::Data)));
+        let repairs = report.repairs().map(Repair::Data);
+        self.objects.note(encoded.stream.repair.iter().cloned().chain(repairs));
         Ok(Measured { encoded, charged: report.decoded_bytes, size: report.output_bytes })
     }
 

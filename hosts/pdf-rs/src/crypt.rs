@@ -6,7 +6,8 @@ use pdf::crypt::{CryptDict, Decoder};
 use pdf::object::{Object, PlainRef, Resolve};
 use pdf::primitive::{Dictionary, Primitive};
 use pdfbound::Cause;
-use pdfbound_reader::{self as reader, Location, Source};
+use pdfbound_parser_kit::Unsealed;
+use pdfbound_reader::Source;
 use std::cell::OnceCell;
 
 /// `pdf`'s decrypter, and the exemptions that only its own `File` can tell it of.
@@ -48,7 +49,7 @@ impl Key {
 impl<'a> File<'a> {
     /// The stream's data, decrypted and still encoded.
     pub(crate) fn raw(&mut self, encoded: &Encoded) -> Result<Vec<u8>> {
-        let mut raw = self.reader.raw(encoded.stream.data.clone())?;
+        let mut raw = self.objects.reader.raw(encoded.stream.data.clone())?;
         let Some(key) = self.key.as_ref().filter(|key| key.covers(encoded)) else { return Ok(raw) };
         self.guard.budget().charge_work(raw.len() as u64)?;
         match key.decoder.decrypt(encoded.id, &mut raw) {
@@ -57,9 +58,7 @@ impl<'a> File<'a> {
         }
     }
 
-    /// The reader cannot decrypt. So the object streams are decrypted, still compressed, into a
-    /// small file of their own, and a second reader looks into that. The first then builds no index,
-    /// so the one allowance of index memory holds.
+    /// Takes the key, and decrypts the object streams.
     pub(crate) fn unlock(
         &mut self,
         key: Option<Key>,
@@ -67,38 +66,16 @@ impl<'a> File<'a> {
         store: &'a OnceCell<Vec<u8>>,
     ) -> Result<()> {
         self.key = Some(key.ok_or(Cause::Encrypted)?);
-        let mut room = source.size().map_err(reader::Error::from)?;
-        let mut copy = Vec::new();
-        for number in self.reader.stream_numbers()? {
-            let text = self.reader.object_text(number)?;
+        let mut unsealed = Unsealed::new(source)?;
+        for number in self.objects.reader.stream_numbers()? {
+            let text = self.objects.reader.object_text(number)?;
             // Other streams may never be asked for, so they need not even parse.
             if !text.windows(7).any(|name| name == b"/ObjStm") {
                 continue;
             }
             let Some(Found::Stream(encoded)) = self.object(number.into())? else { continue };
-            let raw = self.raw(&encoded)?;
-            room = room
-                .checked_sub((text.len() + raw.len()) as u64)
-                .ok_or_else(|| Error::broken("the file's object streams overlap"))?;
-            copy.extend(format!("{number} 0 obj\n").bytes());
-            copy.extend(text.strip_suffix(b">>").unwrap_or(&text));
-            // The later of two keys wins.
-            copy.extend(format!("\n/Length {} >>\nstream\n", raw.len()).bytes());
-            copy.extend(raw);
-            copy.extend(b"\nendstream\nendobj\n");
+            unsealed.add(number, &text, &self.raw(&encoded)?)?;
         }
-        if copy.is_empty() {
-            return Ok(());
-        }
-        let mut unsealed = reader::Document::open(store.get_or_init(|| copy), self.guard)?;
-        if self.reader.repair().is_some() {
-            // The scan that rebuilt the table could not see the members.
-            let packed = |entry: &(u32, Location)| matches!(entry.1, Location::Packed { .. });
-            self.locations.extend(unsealed.locations()?.filter(packed));
-            self.locations.sort_by_key(|entry| entry.0);
-            self.locations.dedup_by_key(|entry| entry.0);
-        }
-        self.unsealed = Some(unsealed);
-        Ok(())
+        Ok(unsealed.attach(&mut self.objects, store, self.guard)?)
     }
 }

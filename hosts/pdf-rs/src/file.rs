@@ -6,12 +6,11 @@ use pdf::object::{NoResolve, PlainRef};
 use pdf::parser::{Context, Lexer, ParseFlags, parse_with_lexer_ctx};
 use pdf::primitive::{Dictionary, Primitive};
 use pdfbound::{Guard, Outcome};
-use pdfbound_reader::{self as reader, Location, Repair, Source};
+use pdfbound_parser_kit::Objects;
+use pdfbound_reader::{self as reader, Location, Source};
 
 /// The nesting that `pdf` allows in its own calls of its parser.
 const MAX_DEPTH: usize = 20;
-/// A repair that equals one of this many before it is not listed again.
-const RECENT_REPAIRS: usize = 64;
 
 /// An object as the file has it. A stream's data has not been read.
 pub(crate) enum Found {
@@ -27,13 +26,8 @@ pub(crate) struct Encoded {
 
 pub(crate) struct File<'a> {
     pub(crate) guard: Guard<'a>,
-    pub(crate) reader: reader::Document<'a>,
-    /// For an encrypted file, a reader of its decrypted object streams.
-    pub(crate) unsealed: Option<reader::Document<'a>>,
+    pub(crate) objects: Objects<'a>,
     pub(crate) key: Option<Key>,
-    /// Sorted by number.
-    pub(crate) locations: Vec<(u32, Location)>,
-    pub(crate) repairs: Vec<Repair>,
 }
 
 fn parse(mut text: Vec<u8>, context: Option<&Context<'_>>) -> Result<Primitive> {
@@ -46,32 +40,24 @@ fn parse(mut text: Vec<u8>, context: Option<&Context<'_>>) -> Result<Primitive> 
 impl<'a> File<'a> {
     /// The file, and its trailer.
     pub(crate) fn open(source: &'a dyn Source, guard: Guard<'a>) -> Result<(Self, Dictionary)> {
-        let mut reader = reader::Document::open(source, guard)?;
-        let locations = reader.locations()?.collect();
-        let text = reader.trailer_text()?;
+        let mut objects = Objects::open(source, guard)?;
+        let text = objects.reader.trailer_text()?;
         let text = text.ok_or_else(|| Error::broken("the file has no trailer with a /Root"))?;
-        let file = Self { guard, reader, unsealed: None, key: None, locations, repairs: vec![] };
+        let file = Self { guard, objects, key: None };
         Ok((file, parse(text, None)?.into_dictionary()?))
-    }
-
-    pub(crate) fn note(&mut self, repairs: impl IntoIterator<Item = Repair>) {
-        for repair in repairs {
-            // Every lookup repeats its container's repairs.
-            if !self.repairs.iter().rev().take(RECENT_REPAIRS).any(|known| *known == repair) {
-                self.repairs.push(repair);
-            }
-        }
     }
 
     /// One object, if the file has it. One in an object stream comes through the reader's index.
     pub(crate) fn object(&mut self, number: u64) -> Result<Option<Found>> {
-        let Ok(at) = self.locations.binary_search_by_key(&number, |entry| entry.0.into()) else {
+        let Ok(at) = self.objects.locations.binary_search_by_key(&number, |entry| entry.0.into())
+        else {
             return Ok(None);
         };
-        let result = match self.locations[at] {
+        let result = match self.objects.locations[at] {
             (number, Location::File { generation, .. }) => self.in_body(number, generation),
             (number, Location::Packed { container, index }) => {
-                self.packed(number, container, index)
+                let text = self.objects.packed(number, container, index).map_err(Error::from);
+                text.and_then(|text| parse(text, None)).map(Found::Value)
             }
         };
         match result {
@@ -80,20 +66,12 @@ impl<'a> File<'a> {
         }
     }
 
-    fn packed(&mut self, number: u32, container: u32, index: u32) -> Result<Found> {
-        let found = match &mut self.unsealed {
-            Some(unsealed) => unsealed.object_in(container, Some(index.into()), number)?,
-            None => self.reader.object(number)?,
-        };
-        self.note(found.repairs);
-        parse(found.bytes, None).map(Found::Value)
-    }
-
     fn in_body(&mut self, number: u32, generation: u16) -> Result<Found> {
         let id = PlainRef { id: number.into(), r#gen: generation.into() };
         let decoder = self.key.as_ref().and_then(|key| key.for_strings(id));
-        let object = parse(self.reader.object_text(number)?, Some(&Context { decoder, id }));
-        match (self.reader.stream(number), object) {
+        let object =
+            parse(self.objects.reader.object_text(number)?, Some(&Context { decoder, id }));
+        match (self.objects.reader.stream(number), object) {
             (Ok(stream), Ok(Primitive::Dictionary(dictionary))) => {
                 Ok(Found::Stream(Box::new(Encoded { id, dictionary, stream })))
             }

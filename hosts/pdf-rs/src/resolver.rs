@@ -63,7 +63,7 @@ pub fn read<T>(
     let decrypted = OnceCell::new();
     let run = || {
         let (file, trailer) = File::open(source, guard)?;
-        let encrypted = file.reader.is_encrypted();
+        let encrypted = file.objects.reader.is_encrypted();
         let mut resolver = Resolver {
             guard,
             file: RefCell::new(file),
@@ -84,9 +84,7 @@ pub fn read<T>(
         if let Some(failure) = resolver.failure.take() {
             return Err(failure);
         }
-        let mut file = resolver.file.into_inner();
-        file.note(file.reader.repair().cloned());
-        Ok(Read { value: value?, repairs: file.repairs })
+        Ok(Read { value: value?, repairs: resolver.file.into_inner().objects.into_repairs() })
     };
     run().map_err(|error: Error| error.latch(guard))
 }

@@ -48,13 +48,13 @@ impl File<'_> {
             return Err(reader::Error::NotFound(format!("object {number} is not a stream")).into());
         };
         let raw = self.raw(&encoded)?;
-        self.note(encoded.stream.repair);
+        self.objects.note(encoded.stream.repair);
         self.decode(&encoded.stream.filters?, &raw)
     }
 
     pub(crate) fn decode(&mut self, filters: &[Filter], raw: &[u8]) -> Result<Vec<u8>> {
         let decoded = self.guard.decode(filters, raw)?;
-        self.note(decoded.report.repairs().map(Repair::Data));
+        self.objects.note(decoded.report.repairs().map(Repair::Data));
         Ok(decoded.bytes)
     }
 }
