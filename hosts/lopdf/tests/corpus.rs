@@ -1,6 +1,8 @@
 //! Real files give the text that the unguarded host gives.
 
 mod common;
+#[path = "../../../tests/parsers/corpus.rs"]
+mod corpus;
 
 use common::*;
 use pdfbound::{Outcome, Settings};
@@ -29,27 +31,8 @@ fn plain(file: &[u8]) -> Option<String> {
 }
 
 fn compare(guarded: fn(&[u8], Settings) -> (Outcome, String), exceptions: &[(&str, Outcome)]) {
-    let corpus = pdfbound_fixtures::shared::corpus();
-    let (mut same, mut cleared, mut different) = (0, 0, Vec::new());
-    for (path, answers) in &corpus {
-        let file = std::fs::read(path).unwrap();
-        let Ok(Some(expected)) = std::panic::catch_unwind(|| plain(&file)) else { continue };
-        let (mut result, mut tally) = (guarded(&file, Settings::default()), &mut same);
-        if result.0 == Outcome::Damaged {
-            (result, tally) = (guarded(&file, lenient()), &mut cleared);
-            assert_ne!(result.0, Outcome::Ok, "{path:?} was repaired in silence");
-        }
-        if matches!(result.0, Outcome::Ok | Outcome::Repaired) && result.1 == expected {
-            *tally += 1;
-        } else {
-            assert_eq!(expected, "", "{path:?}");
-            different.push((pdfbound_fixtures::shared::text(&answers["file"]), result.0));
-        }
-    }
-    println!("{same} the same, {cleared} the same in lenient mode, of {}", corpus.len());
-    if !corpus.is_empty() {
-        assert_eq!(different, exceptions);
-        assert!(same > corpus.len() / 2);
+    for (path, text) in corpus::compare(plain, guarded, exceptions) {
+        assert_eq!(text, "", "{path:?}");
     }
 }
 
