@@ -31,27 +31,29 @@ export interface Summary extends Account {
   passes: number;
 }
 
-export function lastReport(): Report {
-  const [reply, repairs] = [fields(), lastRepairs()];
+function lastAccount(): Account {
+  const repairs = lastRepairs();
   return {
     outcome: repairs.length > 0 ? "repaired" : "ok",
     checksum: name(Reply.Checksum) as Account["checksum"],
     repairs,
-    decodedBytes: reply[Reply.DecodedBytes],
-    inputBytes: reply[Reply.InputBytes],
-    outputBytes: reply[Reply.OutputBytes],
-    stopsAt: name(Reply.StopsAt) || null,
+    decodedBytes: fields()[Reply.DecodedBytes],
   };
 }
 
+export function lastReport(): Report {
+  const reply = fields();
+  return Object.assign(lastAccount(), {
+    inputBytes: reply[Reply.InputBytes],
+    outputBytes: reply[Reply.OutputBytes],
+    stopsAt: name(Reply.StopsAt) || null,
+  });
+}
+
 export function lastSummary(): Summary {
-  const [reply, repairs] = [fields(), lastRepairs()];
-  return {
-    outcome: repairs.length > 0 ? "repaired" : "ok",
-    checksum: name(Reply.Checksum) as Account["checksum"],
-    repairs,
-    decodedBytes: reply[Reply.DecodedBytes],
+  const reply = fields();
+  return Object.assign(lastAccount(), {
     peakBufferBytes: reply[Reply.PeakBufferBytes],
     passes: reply[Reply.Passes],
-  };
+  });
 }
