@@ -57,7 +57,10 @@ pub fn parse_filter(text: &str) -> Result<Filter, FilterTextError> {
         return Err(misuse(format!("{text:?} is not one filter; write NAME[,Key=Value...]")));
     }
     let mut filter = Filter::named(name.as_bytes()).map_err(|error| {
-        let known = "FlateDecode, LZWDecode, ASCII85Decode, ASCIIHexDecode or RunLengthDecode";
+        let brotli = if cfg!(feature = "brotli") { "BrotliDecode, " } else { "" };
+        let known = format!(
+            "FlateDecode, LZWDecode, {brotli}ASCII85Decode, ASCIIHexDecode or RunLengthDecode"
+        );
         fail(error.cause(), format!("the filter {name:?} is unknown; use {known} (case matters)"))
     })?;
     let mut given = Vec::new();

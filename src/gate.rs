@@ -1,6 +1,6 @@
 //! Admission: a permit stands for a running worker, never for a waiting request.
 
-use crate::{Budget, Cause, Error, Guard, Settings};
+use crate::{Cause, Error, Guard, Handle, Settings};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
@@ -91,8 +91,7 @@ impl Gate {
         counts.running += 1;
         Permit(Ticket(Arc::new(Admission {
             gate: self.clone(),
-            budget: Budget::new(self.0.settings.max_decoded()),
-            deadline: Instant::now().checked_add(self.0.settings.timeout()),
+            handle: Handle::new(self.0.settings),
             phase: Mutex::new(Phase::Running),
             changed: Condvar::new(),
         })))
@@ -109,8 +108,7 @@ enum Phase {
 #[derive(Debug)]
 struct Admission {
     gate: Gate,
-    budget: Budget<'static>,
-    deadline: Option<Instant>,
+    handle: Handle,
     /// Taken before the gate's counts, whenever both are held.
     phase: Mutex<Phase>,
     changed: Condvar,
@@ -122,7 +120,13 @@ struct Admission {
 pub struct Permit(Ticket);
 
 impl Permit {
-    /// A handle that stays with the caller while the permit goes to the worker.
+    /// The job's budget, settings and deadline, in the form that a parser can keep. The permit
+    /// still decides how long the worker counts as running.
+    pub fn handle(&self) -> Handle {
+        self.0.0.handle.clone()
+    }
+
+    /// A ticket that stays with the caller while the permit goes to the worker.
     pub fn ticket(&self) -> Ticket {
         self.0.clone()
     }
@@ -135,18 +139,10 @@ impl Permit {
     }
 
     pub(crate) fn work<T>(&self, job: impl FnOnce(Guard<'_>) -> T) -> Result<T, Error> {
-        let admission = &*self.0.0;
-        let late = || {
-            if admission.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                admission.budget.trip(Cause::Timeout);
-            }
-            None
-        };
-        let budget = admission.budget.child(u64::MAX).with_hook(&late);
-        budget.check()?;
-        let guard = Guard::nested(&budget, &admission.budget, admission.gate.settings());
-        let result = catch_unwind(AssertUnwindSafe(|| job(guard)));
-        budget.check()?;
+        let handle = &self.0.0.handle;
+        handle.budget().check()?;
+        let result = catch_unwind(AssertUnwindSafe(|| handle.with_guard(job)));
+        handle.budget().check()?;
         result.map_err(|_| Cause::WorkerFailed.into())
     }
 }
@@ -165,7 +161,7 @@ impl Drop for Permit {
     }
 }
 
-/// The caller's handle on a job: stops it, and reads its progress. Clones refer to the same job.
+/// The caller's hold on a job: stops it, and reads its progress. Clones refer to the same job.
 #[derive(Clone, Debug)]
 pub struct Ticket(Arc<Admission>);
 
@@ -183,18 +179,18 @@ impl Ticket {
 
     /// When the job's time is up, unless that is too far off to represent.
     pub fn deadline(&self) -> Option<Instant> {
-        self.0.deadline
+        self.0.handle.deadline()
     }
 
     /// The bytes charged to the job so far.
     pub fn decoded_bytes(&self) -> u64 {
-        self.0.budget.decoded_bytes()
+        self.0.handle.budget().decoded_bytes()
     }
 
     fn abandon(&self, cause: Cause) {
         let mut phase = lock(&self.0.phase);
         if *phase == Phase::Running {
-            self.0.budget.trip(cause);
+            self.0.handle.budget().trip(cause);
             *phase = Phase::Abandoned;
             lock(&self.0.gate.0.counts).abandoned += 1;
             self.0.changed.notify_all();
@@ -203,7 +199,7 @@ impl Ticket {
 
     /// Waits until the permit is back (`Ok`), or the job is abandoned.
     pub(crate) fn wait(&self) -> Result<(), Error> {
-        let left = self.0.deadline.map_or(self.0.gate.settings().timeout(), |deadline| {
+        let left = self.deadline().map_or(self.0.gate.settings().timeout(), |deadline| {
             deadline.saturating_duration_since(Instant::now())
         });
         drop(
@@ -212,7 +208,7 @@ impl Ticket {
         self.expire();
         match *lock(&self.0.phase) {
             Phase::Released { abandoned: false } => Ok(()),
-            _ => self.0.budget.check(),
+            _ => self.0.handle.budget().check(),
         }
     }
 }

@@ -1,33 +1,36 @@
-//! What a parser decodes through, for the length of one document.
+//! The rules that a parser decodes under, over a borrowed budget and settings.
 
 use crate::whole::with_workspace;
 use crate::{Budget, Cause, Checksum, Container, Decoded, Decoder, Error, Filter, Object, Plan};
-use crate::{Settings, decode_up_to};
+use crate::{Handle, Settings, decode_up_to};
 
-/// A document's budget and settings.
+/// The borrowed form of a [`Handle`]: a document's budget and settings.
 ///
 /// Any limit that a call here hits trips the budget. So a [`Gate`](crate::Gate) reports that limit
 /// even if the parser swallows the error, or wraps it in its own.
 #[derive(Clone, Copy, Debug)]
 pub struct Guard<'a> {
     budget: &'a Budget<'a>,
-    /// The budget that the job's caller can see. `budget` is this one, or inside it.
-    outer: &'a Budget<'a>,
     settings: &'a Settings,
+    handle: Option<&'a Handle>,
 }
 
 impl<'a> Guard<'a> {
-    /// A guard outside a gate. The budget's own limit applies, not the settings' `max_decoded`.
+    /// A guard outside a gate. The budget's own limit applies, and the settings' `max_decoded`,
+    /// `timeout` and `workers` do not.
     pub fn new(budget: &'a Budget<'a>, settings: &'a Settings) -> Self {
-        Self::nested(budget, budget, settings)
+        Self { budget, settings, handle: None }
     }
 
-    pub(crate) fn nested(
-        budget: &'a Budget<'a>,
-        outer: &'a Budget<'a>,
-        settings: &'a Settings,
-    ) -> Self {
-        Self { budget, outer, settings }
+    /// `budget` is the view of `handle`'s.
+    pub(crate) fn of(handle: &'a Handle, budget: &'a Budget<'a>) -> Self {
+        Self { budget, settings: handle.settings(), handle: Some(handle) }
+    }
+
+    /// The owned form, to keep. A gate's job always has one, and a guard from [`new`](Self::new)
+    /// never does.
+    pub fn handle(&self) -> Option<Handle> {
+        self.handle.cloned()
     }
 
     /// The document's budget.
@@ -44,19 +47,35 @@ impl<'a> Guard<'a> {
     /// did not go through this guard, such as a lookup with a budget of its own.
     pub fn latch(&self, error: Error) -> Error {
         if error.outcome().is_limit() {
-            self.outer.trip(error.cause());
+            self.budget.trip(error.cause());
         }
         error
     }
 
     /// Decodes a stream in the settings' mode, up to their `max_stream`.
     pub fn decode(&self, filters: &[Filter], raw: &[u8]) -> Result<Decoded, Error> {
-        self.plan(filters)
-            .and_then(|plan| decode_up_to(&plan, raw, self.budget, self.settings.max_stream()))
-            .map_err(|error| self.latch(error))
+        self.hold(filters, raw).map_err(|error| self.latch(error))
     }
 
-    /// As [`lookup`](crate::lookup), under the settings' `max_object` and `max_lookup`.
+    /// As [`decode`](Self::decode), but a stream over `max_stream` gives `None`, and the document
+    /// goes on. What was decoded of it stays charged.
+    pub fn decode_or_skip(&self, filters: &[Filter], raw: &[u8]) -> Result<Option<Decoded>, Error> {
+        match self.hold(filters, raw) {
+            Ok(decoded) => Ok(Some(decoded)),
+            // An earlier call may have tripped the budget with the same cause. That one stands.
+            Err(error) if error.cause() == Cause::TooLargeToHold => {
+                self.budget.check().map(|()| None)
+            }
+            Err(error) => Err(self.latch(error)),
+        }
+    }
+
+    fn hold(&self, filters: &[Filter], raw: &[u8]) -> Result<Decoded, Error> {
+        decode_up_to(&self.plan(filters)?, raw, self.budget, self.settings.max_stream())
+    }
+
+    /// As [`lookup`](crate::lookup), under the settings' `max_object` and `max_lookup`. A
+    /// container that was given a smaller `max_object` keeps it.
     pub fn lookup(
         &self,
         container: &Container,
@@ -64,7 +83,12 @@ impl<'a> Guard<'a> {
         number: u64,
         index: Option<u64>,
     ) -> Result<Object, Error> {
-        let container = container.clone().with_max_object(self.settings.max_object());
+        let max_object = match container.max_object() {
+            // The default is nobody's choice, so it must not undo a setting that was raised.
+            Container::DEFAULT_MAX_OBJECT => self.settings.max_object(),
+            chosen => chosen.min(self.settings.max_object()),
+        };
+        let container = container.clone().with_max_object(max_object);
         let budget = self.budget.child(self.settings.max_lookup());
         crate::lookup(&container, source, number, index, &budget).map_err(|error| self.latch(error))
     }
@@ -95,7 +119,7 @@ impl<'a> Guard<'a> {
         });
         let report = report.map_err(latch)?;
         let hold = |size: u64| {
-            (size <= max_stream).then_some(()).ok_or_else(|| latch(Cause::TooLargeToHold.into()))
+            if size > max_stream { Err(latch(Cause::TooLargeToHold.into())) } else { Ok(()) }
         };
         hold(report.output_bytes)?;
 
@@ -103,12 +127,9 @@ impl<'a> Guard<'a> {
         let vouched =
             flate_layers == 0 || (flate_layers == 1 && report.checksum == Checksum::Verified);
         // Filters after an image codec were not measured.
-        let from_codec = filters.iter().skip_while(|f| Some(f.name()) != plan.stops_at()).count();
-        if !vouched || from_codec > 1 || report.repairs().next().is_some() {
-            // The first pass has paid for these bytes. The second only has to hear of cancellation.
-            let stopped = || self.budget.check().err().map(|error| error.cause());
-            let paid =
-                Budget::new(report.decoded_bytes).with_work_limit(u64::MAX).with_hook(&stopped);
+        let goes_on = plan.stop_position().is_some_and(|position| position + 1 < filters.len());
+        if !vouched || goes_on || report.repairs().next().is_some() {
+            let paid = self.budget.already_paid(report.decoded_bytes);
             return Ok(decode_up_to(&plan, raw, &paid, max_stream).map_err(latch)?);
         }
         let bytes = host(&raw[..report.input_bytes as usize])?;

@@ -40,7 +40,7 @@ impl Permit {
 }
 
 impl<T> Job<T> {
-    /// A handle that can cancel the job from another thread.
+    /// A ticket that can cancel the job from another thread.
     pub fn ticket(&self) -> Ticket {
         self.ticket.clone()
     }

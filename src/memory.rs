@@ -5,17 +5,32 @@ use std::fmt;
 
 /// A decoder's [`Memory`], which grows to what each plan needs. Reuse one to save the allocation.
 ///
+/// With the feature `brotli` it also supplies that stage, which allocates as its data demands.
+///
 /// If the allocator refuses, the decoder fails with [`Cause::MemoryTooSmall`](crate::Cause).
 #[derive(Default)]
 pub struct Workspace {
     stages: Vec<Stage>,
     bytes: Vec<u8>,
+    #[cfg(feature = "brotli")]
+    brotli: crate::brotli::Brotli,
 }
 
 impl Workspace {
     /// An empty workspace. It allocates when a decoder is set up in it.
     pub const fn new() -> Self {
-        Self { stages: Vec::new(), bytes: Vec::new() }
+        Self {
+            stages: Vec::new(),
+            bytes: Vec::new(),
+            #[cfg(feature = "brotli")]
+            brotli: crate::brotli::Brotli::new(),
+        }
+    }
+
+    /// Frees what only the last stream had a use for.
+    pub(crate) fn tidy(&mut self) {
+        #[cfg(feature = "brotli")]
+        self.brotli.clear();
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -38,6 +53,14 @@ impl Memory for Workspace {
             grow(&mut self.bytes, bytes, 0);
         }
         (&mut self.stages, &mut self.bytes)
+    }
+
+    #[cfg(feature = "brotli")]
+    #[inline]
+    fn loan(&mut self, stages: usize, bytes: usize) -> crate::Loan<'_> {
+        self.lend(stages, bytes);
+        let supplier = Some(&mut self.brotli as _);
+        crate::Loan { stages: &mut self.stages, bytes: &mut self.bytes, supplier }
     }
 }
 

@@ -1,9 +1,15 @@
-//! The `Read` adapter.
+//! The `Read` and `BufRead` adapter.
 
-use crate::{Budget, Cause, Decoder, Error, Outcome, Plan, Report, Status, Workspace};
+use crate::{Budget, Cause, Decoder, Error, Plan, Report, Status, Workspace};
+use std::fmt;
 use std::io::{self, BufRead, Read};
+use std::ops::Range;
 
-/// Decodes a stream as it is read, in the memory that its plan prices.
+/// The size of the buffer that `fill_buf` lends.
+const HELD_BYTES: usize = 16 * 1024;
+
+/// Decodes a stream as it is read, in the memory that its plan prices. Used as a [`BufRead`], it
+/// allocates 16 KiB more.
 ///
 /// The bytes are provisional until a read returns 0. A failure to decode is an [`io::Error`] that
 /// wraps an [`Error`]; every later read returns it again.
@@ -22,6 +28,9 @@ pub struct Reader<'b, R> {
     budget: &'b Budget<'b>,
     /// The source is touched only when the decoder has asked, so a finished stream never blocks.
     needs_input: bool,
+    /// Output that `fill_buf` has decoded, and the part of it that is not yet consumed.
+    held: Vec<u8>,
+    unread: Range<usize>,
 }
 
 impl<'b, R: BufRead> Reader<'b, R> {
@@ -35,6 +44,8 @@ impl<'b, R: BufRead> Reader<'b, R> {
             source,
             budget,
             needs_input: false,
+            held: Vec::new(),
+            unread: 0..0,
         })
     }
 
@@ -49,17 +60,19 @@ impl<'b, R: BufRead> Reader<'b, R> {
     }
 }
 
-impl<R: BufRead> Read for Reader<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+impl<R: BufRead> Reader<'_, R> {
+    /// Decodes into `buffer`. It returns 0 only at the end of the stream, or for an empty buffer.
+    fn decode_into(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while !buffer.is_empty() {
             let input = if self.needs_input { self.source.fill_buf()? } else { &[] };
-            let last = std::mem::take(&mut self.needs_input) && input.is_empty();
-            let step = self.decoder.step(self.budget, input, last, buffer.len()).map_err(to_io)?;
+            let last = self.needs_input && input.is_empty();
+            self.needs_input = false;
+            let step = self.decoder.step(self.budget, input, last, buffer.len())?;
             let (consumed, produced, status) = (step.consumed, step.output.len(), step.status);
             buffer[..produced].copy_from_slice(step.output);
             self.source.consume(consumed);
             self.needs_input = status == Status::NeedsInput;
-            if !self.needs_input {
+            if produced > 0 || status == Status::Done {
                 return Ok(produced);
             }
         }
@@ -67,13 +80,36 @@ impl<R: BufRead> Read for Reader<'_, R> {
     }
 }
 
-/// Never `Interrupted`, which callers would retry for ever.
-fn to_io(error: Error) -> io::Error {
-    let kind = match error.outcome() {
-        Outcome::Damaged => io::ErrorKind::InvalidData,
-        Outcome::ExtractionTimeout => io::ErrorKind::TimedOut,
-        Outcome::DecodedSizeLimit | Outcome::WorkLimit => io::ErrorKind::QuotaExceeded,
-        _ => io::ErrorKind::Other,
-    };
-    io::Error::new(kind, error)
+impl<R: BufRead> Read for Reader<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.unread.is_empty() {
+            return self.decode_into(buffer);
+        }
+        let count = self.fill_buf()?.read(buffer)?;
+        self.consume(count);
+        Ok(count)
+    }
+}
+
+impl<R: BufRead> BufRead for Reader<'_, R> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.unread.is_empty() {
+            let mut held = std::mem::take(&mut self.held);
+            held.resize(HELD_BYTES, 0);
+            let count = self.decode_into(&mut held);
+            self.held = held;
+            self.unread = 0..count?;
+        }
+        Ok(&self.held[self.unread.clone()])
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.unread.start += count.min(self.unread.len());
+    }
+}
+
+impl<R> fmt::Debug for Reader<'_, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("decoder", &self.decoder).finish_non_exhaustive()
+    }
 }

@@ -37,6 +37,11 @@ pub struct SettingsBuilder {
     timeout_seconds: f64,
     workers: usize,
     lenient: bool,
+    // Later keys go last, for the formats that store fields by position.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    max_image: Option<u64>,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    max_memory: Option<u64>,
 }
 
 impl Default for SettingsBuilder {
@@ -46,6 +51,8 @@ impl Default for SettingsBuilder {
             max_stream: Settings::DEFAULT_MAX_STREAM,
             max_object: Container::DEFAULT_MAX_OBJECT,
             max_lookup: None,
+            max_image: None,
+            max_memory: None,
             index_memory: 8 << 20,
             timeout_seconds: 30.0,
             workers: 2,
@@ -76,6 +83,19 @@ impl SettingsBuilder {
         Self { max_lookup: Some(max_lookup), ..self }
     }
 
+    /// The decoded size of one image: 1 and up, with no limit by default. It binds whatever reads
+    /// a whole file, and is no part of `max_decoded`.
+    pub fn max_image(self, max_image: u64) -> Self {
+        Self { max_image: Some(max_image), ..self }
+    }
+
+    /// Memory for what an embedded parser builds from one document: its objects, operations,
+    /// character maps and text. 1 and up. By default it is 128 MiB, and a call that may hold the
+    /// whole document adds 128 bytes for each byte of the file, up to 1 GiB in all.
+    pub fn max_memory(self, max_memory: u64) -> Self {
+        Self { max_memory: Some(max_memory), ..self }
+    }
+
     /// Memory for the indexes of all of a document's object streams: 8 MiB by default, 0 for none.
     pub fn index_memory(self, index_memory: u64) -> Self {
         Self { index_memory, ..self }
@@ -103,6 +123,8 @@ impl SettingsBuilder {
             ("max_stream", "1 byte or more", self.max_stream >= 1),
             ("max_object", "1 byte or more", self.max_object >= 1),
             ("max_lookup", "64 KiB or more", self.max_lookup.is_none_or(|max| max >= MIN_DECODED)),
+            ("max_image", "1 byte or more", self.max_image != Some(0)),
+            ("max_memory", "1 byte or more", self.max_memory != Some(0)),
             ("timeout", "above 0 seconds", self.timeout_seconds > 0.0),
             ("workers", "from 1 to 64", (1..=MAX_WORKERS).contains(&self.workers)),
         ];
@@ -124,9 +146,17 @@ impl TryFrom<SettingsBuilder> for Settings {
 impl Settings {
     pub(crate) const DEFAULT_MAX_STREAM: u64 = 32 << 20;
 
+    /// The usual limit on one image, where one is applied: 256 MiB.
+    pub const DEFAULT_MAX_IMAGE: u64 = 256 << 20;
+
     /// The defaults, to be changed.
     pub fn builder() -> SettingsBuilder {
         SettingsBuilder::default()
+    }
+
+    /// These settings, to be changed.
+    pub fn to_builder(self) -> SettingsBuilder {
+        self.0
     }
 
     /// Decoded bytes per document.
@@ -148,6 +178,16 @@ impl Settings {
     pub fn max_lookup(&self) -> u64 {
         let derived = Budget::DEFAULT_LIMIT.max(self.0.max_stream.saturating_mul(2));
         self.0.max_lookup.unwrap_or(derived)
+    }
+
+    /// The decoded size of one image, if it is limited.
+    pub fn max_image(&self) -> Option<u64> {
+        self.0.max_image
+    }
+
+    /// Memory for what an embedded parser builds from one document, if it has been set.
+    pub fn max_memory(&self) -> Option<u64> {
+        self.0.max_memory
     }
 
     /// Memory for the indexes of a document's object streams.

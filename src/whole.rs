@@ -88,17 +88,29 @@ pub fn lookup(
 }
 
 /// Lends the thread's spare workspace, since allocating one takes longer than decoding a typical
-/// stream. An unusually large one is not kept.
+/// stream.
 #[inline]
 pub(crate) fn with_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
-    const MAX_KEPT: usize = 512 * 1024;
-    thread_local!(static SPARE: Cell<Workspace> = const { Cell::new(Workspace::new()) });
+    let kept = SPARE.try_with(Cell::take).ok().flatten();
+    let mut spare = Spare(kept);
+    work(spare.0.get_or_insert_default())
+}
 
-    let mut workspace = SPARE.try_with(Cell::take).unwrap_or_default();
-    let result = work(&mut workspace);
-    if workspace.len() <= MAX_KEPT {
-        // This fails only while the thread is ending.
-        let _ = SPARE.try_with(|spare| spare.set(workspace));
+thread_local!(static SPARE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) });
+
+/// Puts the workspace back when it is dropped. An unusually large one is not kept.
+struct Spare(Option<Box<Workspace>>);
+
+impl Drop for Spare {
+    #[inline]
+    fn drop(&mut self) {
+        const MAX_KEPT: usize = 512 * 1024;
+        if let Some(mut workspace) = self.0.take()
+            && workspace.len() <= MAX_KEPT
+        {
+            workspace.tidy();
+            // This fails only while the thread is ending.
+            let _ = SPARE.try_with(|spare| spare.set(Some(workspace)));
+        }
     }
-    result
 }

@@ -80,6 +80,31 @@ fn settings_are_checked_when_they_are_deserialized() {
 }
 
 #[test]
+#[cfg(feature = "serde")]
+fn settings_of_the_first_release_load_and_are_written_as_they_were() {
+    let text = concat!(
+        r#"{"max_decoded":70000,"max_stream":2,"max_object":3,"max_lookup":80000,"#,
+        r#""index_memory":0,"timeout_seconds":1.5,"workers":4,"lenient":true}"#
+    );
+    let settings: Settings = serde_json::from_str(text).unwrap();
+    assert_eq!((settings.max_lookup(), settings.max_image()), (80_000, None));
+    assert_eq!(serde_json::to_string(&settings).unwrap(), text);
+    let by_position = serde_json::from_str::<Settings>("[70000,2,3,80000,0,1.5,4,true]");
+    assert_eq!(by_position.unwrap(), settings);
+
+    let limited = settings.to_builder().max_image(9).build().unwrap();
+    let text = serde_json::to_string(&limited).unwrap();
+    assert_eq!(serde_json::from_str::<Settings>(&text).unwrap().max_image(), Some(9));
+}
+
+#[test]
+fn an_image_limit_is_off_by_default_and_above_zero() {
+    assert_eq!(Settings::default().max_image(), None);
+    assert_eq!(Settings::builder().max_image(1).build().unwrap().max_image(), Some(1));
+    assert_eq!(Settings::builder().max_image(0).build().unwrap_err().setting, "max_image");
+}
+
+#[test]
 fn a_vec_holds_exactly_32_mib() {
     let decode =
         |size| pdfbound::decode(&plan("Fl", Strict), &zlib_run(b"", 1, size), &Budget::default());

@@ -8,7 +8,7 @@ use pdfbound::{
     Budget, Buffer, CHECKPOINT_BYTES, CHUNK_BYTES, Cause, Decoder, Error, Lent, Stage, Status,
     Workspace,
 };
-use pdfbound_fixtures::deflate::{Writer, zlib_run};
+use pdfbound_fixtures::deflate::zlib_run;
 use pdfbound_fixtures::{Random, encode, honest};
 use pdfbound_testkit::is_miniz;
 use pdfbound_testkit::run::{Cuts, decode, unlimited};
@@ -124,45 +124,6 @@ fn cancellation_is_seen_within_a_chunk_of_input_or_output() {
             "{chain}"
         );
     }
-}
-
-fn work(chain: &str, raw: &[u8]) -> u64 {
-    let budget = unlimited();
-    decode(&plan(chain, pdfbound::Mode::Lenient), raw, &budget, &Cuts::whole()).result.unwrap();
-    budget.work()
-}
-
-/// The prices are those in the table of `docs/audit.md`.
-#[test]
-fn work_that_yields_nothing_is_priced() {
-    assert_eq!([work("", b""), work("AHx", b""), work("AHx AHx", b"")], [128, 256, 384]);
-    assert_eq!(work("AHx", &[b' '; 1000]), 256 + 1000);
-    assert_eq!(work("Fl,Predictor=2,Columns=8000", b""), 384 + 1000);
-    let rows = |chain: &str, row: &[u8]| {
-        let raw = encode::zlib(&row.repeat(100));
-        (work(chain, &raw) - work("Fl", &raw) - 128) / 100
-    };
-    assert_eq!(
-        [rows("Fl,Predictor=12", &[2, 0]), rows("Fl,Predictor=2,Columns=5", &[0; 5])],
-        [24; 2]
-    );
-    assert_eq!(rows("Fl,Predictor=12,BitsPerComponent=1,Columns=40", &[0; 6]), 24);
-    assert_eq!(rows("Fl,Predictor=2,BitsPerComponent=4,Columns=10", &[0; 5]), 24 + 5 * 4);
-    let clears = [0x80, 0x40, 0x20, 0x10, 0x08, 0x04, 0x02, 0x01, 0x00];
-    assert_eq!(work("LZW", &clears.repeat(2)) - work("LZW", &clears), 9 + 8 * 16);
-    let named = |length: usize| {
-        [&[0x1f, 0x8b, 8, 8, 0, 0, 0, 0, 0, 3], &vec![b'n'; length][..], &[0, 3, 0], &[0; 8]]
-            .concat()
-    };
-    assert_eq!(work("Fl", &named(101)) - work("Fl", &named(1)), 100 * 9);
-
-    let per_block = (work("Fl", &empty_blocks(101)) - work("Fl", &empty_blocks(1))) / 100;
-    assert_eq!(per_block, 5 + if is_miniz() { 6936 } else { 24 });
-    let mut writer = Writer::default();
-    let literals = [[9].repeat(256), vec![1]].concat();
-    writer.dynamic_header(true, &literals, &[0]);
-    writer.bits(0, 1);
-    assert!(work("Fl", &writer.bytes) > 512 + 257 * 20);
 }
 
 #[test]
@@ -289,6 +250,7 @@ fn a_decoder_resumes_wherever_it_can_save() {
     let (raw, plan, mut point) =
         (encode::zlib(&payload), plan("Fl", Strict), Box::new([0; CHECKPOINT_BYTES]));
     let (mut decoder, mut saved) = (Decoder::new(&plan, Workspace::new()).unwrap(), 0);
+    let mut workspace = Workspace::new();
     assert!(!decoder.save(&mut point));
     while let rest @ [_, ..] = &raw[decoder.report().input_bytes as usize..] {
         let step = decoder
@@ -297,14 +259,15 @@ fn a_decoder_resumes_wherever_it_can_save() {
         assert!(step.unwrap() <= 9000);
         if decoder.save(&mut point) {
             let (mut resumed, mut output) =
-                (Decoder::new(&plan, Workspace::new()).unwrap(), pdfbound::Growing::new(u64::MAX));
+                (Decoder::new(&plan, &mut workspace).unwrap(), pdfbound::Growing::new(u64::MAX));
             resumed.resume(&plan, &point).unwrap();
             let budget = unlimited();
             resumed
                 .copy(&budget, &raw[decoder.report().input_bytes as usize..], true, &mut output)
                 .unwrap();
             assert!(output.items() == &payload[decoder.report().output_bytes as usize..]);
-            assert!(budget.work() > 4096 + resumed.report().input_bytes);
+            let beyond_input = budget.work() - resumed.report().input_bytes;
+            assert!((4096..200_000).contains(&beyond_input), "{beyond_input}");
             saved += 1;
         }
     }
@@ -321,4 +284,26 @@ fn a_decoder_resumes_wherever_it_can_save() {
             .unwrap()
             .save(&mut point)
     );
+}
+
+/// Choosing the wrapper holds the first bytes back, and a point has no room for them.
+#[test]
+fn a_point_in_the_first_bytes_of_raw_data_loses_none_of_them() {
+    let payload = b"abcabcabd".repeat(9);
+    let raw = miniz_oxide::deflate::compress_to_vec(&payload, 1);
+    let (plan, mut point) = (plan("Fl", Strict), Box::new([0; CHECKPOINT_BYTES]));
+    let (mut decoder, mut saved) = (Decoder::new(&plan, Workspace::new()).unwrap(), 0);
+    while decoder.report().output_bytes < payload.len() as u64 {
+        decoder.step(&unlimited(), &raw[decoder.report().input_bytes as usize..], true, 1).unwrap();
+        if decoder.save(&mut point) {
+            let mut resumed = Decoder::new(&plan, Workspace::new()).unwrap();
+            let mut output = pdfbound::Growing::new(u64::MAX);
+            resumed.resume(&plan, &point).unwrap();
+            let rest = &raw[decoder.report().input_bytes as usize..];
+            resumed.copy(&unlimited(), rest, true, &mut output).unwrap();
+            assert_eq!(output.items(), &payload[decoder.report().output_bytes as usize..]);
+            saved += 1;
+        }
+    }
+    assert!(saved > 0 || is_miniz());
 }

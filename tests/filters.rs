@@ -18,6 +18,10 @@ fn raw_deflate() -> Vec<u8> {
     miniz_oxide::deflate::compress_to_vec(TEXT, 6)
 }
 
+fn run_whole(chain: &str, raw: &[u8]) -> Vec<u8> {
+    pdfbound::decode(&plan(chain, Strict), raw, &unlimited()).unwrap().bytes
+}
+
 fn cause(chain: &str, raw: &[u8]) -> Cause {
     run(chain, Strict, raw).result.unwrap_err().cause()
 }
@@ -48,8 +52,24 @@ fn no_bytes_at_all_are_an_empty_stream() {
 }
 
 #[test]
-fn a_byte_or_a_line_end_alone_is_not_an_empty_stream() {
-    for raw in [&b"\x78"[..], b"\x03", b"\n", b"\r\n", b"\r\n\x78"] {
+fn a_line_end_alone_is_repaired_to_an_empty_stream() {
+    for raw in [&b"\n"[..], b"\r", b"\r\n"] {
+        for chain in ["Fl", "Fl,Predictor=12,Columns=4", "Fl A85"] {
+            let strict = run(chain, Strict, raw).result.unwrap_err();
+            assert_eq!((strict.cause(), strict.is_repairable()), (Cause::OnlyLineEnd, true));
+            let lenient = run(chain, Lenient, raw);
+            assert_eq!(
+                (lenient.result, lenient.output.len(), repairs(&lenient), lenient.report.checksum),
+                (Ok(()), 0, vec![Cause::OnlyLineEnd], Checksum::Absent)
+            );
+            assert!(lenient.report.repairs().all(|repair| !repair.loses_data()));
+        }
+    }
+}
+
+#[test]
+fn any_other_byte_alone_is_not_an_empty_stream() {
+    for raw in [&b"\x78"[..], b"\x03", b"\n\x78", b"\r\n\x78"] {
         for mode in [Strict, Lenient] {
             assert_eq!(
                 run("Fl", mode, raw).result.unwrap_err().cause(),
@@ -292,10 +312,19 @@ fn lzw_is_counted_exactly_past_1300_to_1() {
 }
 
 #[test]
+fn lzw_strings_that_are_runs_or_only_begin_as_runs() {
+    let mut random = Random(9);
+    let runs = (0..6000).map(|_| vec![random.below(2) as u8 * 255; 1 << random.below(7)]);
+    let payload = runs.collect::<Vec<_>>().concat();
+    assert!(run_whole("LZW", &encode::lzw(&payload, true)) == payload);
+}
+
+#[test]
 fn predictors_at_every_depth_and_pixel_size() {
     let mut random = Random(7);
-    for (bits, colors) in
-        [1, 2, 4, 8, 16].into_iter().flat_map(|bits| (1..=9).map(move |colors| (bits, colors)))
+    for (bits, colors) in [1, 2, 4, 8, 16]
+        .into_iter()
+        .flat_map(|bits| (1..=9).chain([16, 33, 64, 67]).map(move |colors| (bits, colors)))
     {
         for columns in [1, 5, 37, if colors == 3 { 30_000 } else { 130 }] {
             let shape = Shape { colors, bits, columns };
@@ -320,6 +349,42 @@ fn predictors_at_every_depth_and_pixel_size() {
                 run(&chain(2), Strict, &stored(encode::tiff(&image, shape))).output == image,
                 "{shape:?}"
             );
+        }
+    }
+}
+
+/// In pixels of 256 colours, each pair of rows has every `left`, with one `corner` and every `up`.
+#[test]
+fn paeth_follows_its_definition_for_all_neighbours() {
+    let shape = Shape { colors: 256, bits: 8, columns: 2 * 256 };
+    let chain = "Fl,Predictor=14,Colors=256,Columns=512";
+    for corner in 0..=255 {
+        let above = (0..=255).flat_map(|up| [[corner; 256], [up; 256]]).flatten();
+        let row = (0..=255).cycle().take(shape.row_len());
+        let image: Vec<u8> = above.chain(row).collect();
+        let rows = encode::png(&image, shape, |row| [0, 4][row]);
+        let raw = miniz_oxide::deflate::compress_to_vec_zlib(&rows, 0);
+        assert!(run_whole(chain, &raw) == image, "corner {corner}");
+    }
+}
+
+#[test]
+fn paeth_breaks_ties_in_narrow_rows_too() {
+    let image: Vec<u8> = Random(4).bytes(40_000).iter().map(|byte| byte % 7).collect();
+    let rows = encode::png(&image, Shape { colors: 1, bits: 8, columns: 4 }, |_| 4);
+    assert!(run_whole("Fl,Predictor=14,Columns=4", &encode::zlib(&rows)) == image);
+}
+
+#[test]
+fn a_short_png_row_is_undone_as_far_as_it_goes() {
+    for (colors, tag) in (1..=9).flat_map(|colors| (0..5).map(move |tag| (colors, tag))) {
+        let shape = Shape { colors, bits: 8, columns: 110 };
+        let image = Random(3).bytes(2 * shape.row_len());
+        let rows = encode::png(&image, shape, |_| tag);
+        let chain = format!("Fl,Predictor=15,Colors={colors},Columns=110");
+        for missing in [1, colors, shape.row_len() - 1] {
+            let short = run(&chain, Lenient, &encode::zlib(&rows[..rows.len() - missing]));
+            assert!(short.output == image[..image.len() - missing], "{colors} {tag} {missing}");
         }
     }
 }
@@ -358,9 +423,8 @@ fn workspaces_have_their_stated_sizes() {
 
 #[test]
 fn a_plan_refuses_bad_chains() {
-    let outcome = |chain: &str| {
-        try_plan(chain, Lenient).map_or_else(|error| error.outcome(), |_| Outcome::Ok)
-    };
+    let outcome =
+        |chain: &str| try_plan(chain, Strict).map_or_else(|error| error.outcome(), |_| Outcome::Ok);
     for bad in [
         "Predictor=3",
         "Predictor=0",

@@ -6,7 +6,7 @@ use common::{MODES, batch, every_way, walk};
 use pdfbound::{Budget, Checksum, Container, Error, Filter, Mode, Outcome, Plan};
 use pdfbound_fixtures::sha256;
 use pdfbound_fixtures::shared::{self, list, number, text};
-use pdfbound_testkit::run::{Cuts, decode, decode_whole, unlimited};
+use pdfbound_testkit::run::{Cuts, Run, decode, decode_whole, unlimited};
 use serde_json::Value;
 
 fn plan(stream: &Value, mode: Mode) -> Result<Plan, Error> {
@@ -37,6 +37,48 @@ fn container(stream: &Value, header: &Value, mode: Mode) -> Result<Container, Er
     )
 }
 
+/// Data that is cut at a flush cannot be told from data that ends at one. A flush is an empty
+/// stored block.
+fn ends_at_flush(raw: &[u8]) -> bool {
+    raw.trim_ascii_end().ends_with(&[0, 0, 0xff, 0xff])
+}
+
+fn outcome(run: &Run) -> Outcome {
+    run.result.map_or_else(|error| error.outcome(), |()| run.report.outcome())
+}
+
+fn loses_data(run: &Run) -> bool {
+    run.report.repairs().any(|repair| repair.loses_data())
+}
+
+/// What miniz_oxide inflates before it meets a fault. None if that is nothing, or if the data has
+/// no zlib wrapper.
+fn intact_prefix(raw: &[u8]) -> Option<Vec<u8>> {
+    use miniz_oxide::inflate::core::{DecompressorOxide, decompress, inflate_flags};
+    let (&header, data) = raw.split_first_chunk()?;
+    if header[0] % 16 != 8 || u16::from_be_bytes(header) % 31 != 0 {
+        return None;
+    }
+    let mut output = vec![0; 16 << 20];
+    let flags = inflate_flags::TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
+    let (_, _, len) = decompress(&mut DecompressorOxide::new(), data, &mut output, 0, flags);
+    output.truncate(len);
+    (len > 0).then_some(output)
+}
+
+/// Lenient mode on a truncated or corrupt stream, for which the corpus has no payload. What is due
+/// follows from the raw data.
+fn assert_salvaged(run: &Run, stream: &Value, raw: &[u8], place: &str) {
+    if stream["filters"][0] == "FlateDecode" {
+        let Some(prefix) = intact_prefix(raw) else {
+            return assert_eq!(outcome(run), Outcome::Damaged, "{place}");
+        };
+        assert!(run.output == prefix, "{place}: {} bytes, not {}", run.output.len(), prefix.len());
+    }
+    assert_eq!(outcome(run), Outcome::Repaired, "{place}");
+    assert_eq!(loses_data(run), !ends_at_flush(raw), "{place}");
+}
+
 #[test]
 fn corpus_streams() {
     for (path, line) in shared::corpus() {
@@ -46,28 +88,38 @@ fn corpus_streams() {
         {
             let (kind, place) =
                 (text(&stream["kind"]), format!("{} {} {mode:?}", line["file"], stream["obj"]));
-            let Ok(plan) = plan(stream, mode) else {
-                assert!(matches!(kind, "unknown-filter" | "disputed"), "{place}");
-                continue;
-            };
-            let run = decode_whole(&plan, raw(&file, stream));
-            let outcome =
-                run.result.map_or_else(|error| error.outcome(), |()| run.report.outcome());
-            match (kind, mode) {
-                ("disputed", _) => continue,
-                ("clean" | "raw-deflate", _) => assert_eq!(outcome, Outcome::Ok, "{place}"),
-                ("checksum-mismatch" | "missing-checksum", Mode::Lenient) => {
-                    assert_eq!(outcome, Outcome::Repaired, "{place}")
-                }
-                ("unknown-filter", _) => panic!("{place} was accepted"),
-                _ => {
-                    assert!(
-                        outcome == Outcome::Damaged
-                            || (outcome, mode) == (Outcome::Repaired, Mode::Lenient),
-                        "{place}"
-                    );
+            let plan = match (plan(stream, mode), kind) {
+                (Ok(_), "unknown-filter") => panic!("{place} was accepted"),
+                (Ok(plan), _) => plan,
+                (Err(_), "disputed") => continue,
+                (Err(error), _) => {
+                    let refusal = (kind, error.outcome());
+                    assert_eq!(refusal, ("unknown-filter", Outcome::Unsupported), "{place}");
                     continue;
                 }
+            };
+            let run = decode_whole(&plan, raw(&file, stream));
+            match (kind, mode) {
+                ("disputed", _) => continue,
+                ("clean" | "raw-deflate", _) => assert_eq!(outcome(&run), Outcome::Ok, "{place}"),
+                (_, Mode::Strict) => {
+                    assert_eq!(outcome(&run), Outcome::Damaged, "{place}");
+                    continue;
+                }
+                ("checksum-mismatch" | "missing-checksum", _) => {
+                    assert_eq!(
+                        (outcome(&run), loses_data(&run)),
+                        (Outcome::Repaired, false),
+                        "{place}"
+                    )
+                }
+                _ => {
+                    assert_salvaged(&run, stream, raw(&file, stream), &place);
+                    continue;
+                }
+            }
+            if list(&stream["filters"]).len() == 1 && stream["parms"][0].is_null() {
+                assert_eq!(run.report.decoded_bytes, number(&stream["decoded_len"]), "{place}");
             }
             assert_eq!(sha256(&run.output), text(&stream["decoded_sha256"]), "{place}");
             assert_eq!(plan.stops_at(), stream["stops_at"].as_str(), "{place}");
@@ -141,11 +193,9 @@ fn cases() {
         let (file, place) = (std::fs::read(path).unwrap(), format!("{} {key}", case["name"]));
         for cuts in [Cuts::whole(), Cuts::of(1, 7)] {
             let run = decode(&plan(case, mode).unwrap(), raw(&file, case), &unlimited(), &cuts);
-            let outcome =
-                run.result.map_or_else(|error| error.outcome(), |()| run.report.outcome());
             let success = if case["strict"] == "ok" { Outcome::Ok } else { Outcome::Repaired };
             assert_eq!(
-                outcome,
+                outcome(&run),
                 if case[key] == "error" { Outcome::Damaged } else { success },
                 "{place}"
             );
@@ -162,13 +212,8 @@ fn cases() {
                     "{place}"
                 ),
             }
-            // Data that is cut at a flush cannot be told from data that ends at one.
-            let at_flush = common::repairs(&run) == [pdfbound::Cause::NoFinalBlock];
-            assert_eq!(
-                run.report.repairs().any(|repair| repair.loses_data()),
-                case[key] == "partial" && !at_flush,
-                "{place}"
-            );
+            let lost = case[key] == "partial" && !ends_at_flush(raw(&file, case));
+            assert_eq!(loses_data(&run), lost, "{place}");
         }
         for lookup in list(&case["lookups"]) {
             let container = container(case, case, mode).unwrap();
@@ -179,6 +224,10 @@ fn cases() {
                 Some(number(&lookup["index"])),
             );
             let expected = lookup["sha256"].as_str().filter(|_| lookup[key] == "ok");
+            if let Err(cause) = found {
+                let refusals = [Outcome::Damaged, Outcome::NotFound];
+                assert!(refusals.contains(&cause.outcome()), "{place} {lookup}: {cause:?}");
+            }
             assert_eq!(
                 found.ok().map(|bytes| sha256(&bytes)).as_deref(),
                 expected,

@@ -1,5 +1,6 @@
 //! What can go wrong, and the stable code that each failure is reported under.
 
+use crate::kind::Label;
 use core::fmt;
 
 macro_rules! outcomes {
@@ -26,14 +27,15 @@ outcomes! {
     DecodedSizeLimit "decoded-size-limit" "the budget's bytes ran out."
     WorkLimit "work-limit" "the budget's work ran out."
     ObjectSizeLimit "object-size-limit" "an object or stream is too large to hold."
-    StructureLimit "structure-limit" "a chain, row, token, nesting or object count is too large."
+    StructureLimit "structure-limit" "a chain, row, window, token, nesting or object count is too large."
     ExtractionTimeout "extraction-timeout" "the deadline passed."
-    Unsupported "unsupported" "the file is encrypted, or a filter is unknown."
+    Unsupported "unsupported" "a password is missing or wrong, or a filter or security handler is unknown."
     Cancelled "cancelled" "the caller cancelled the work."
     TooManyRequests "too-many-requests" "every worker is busy; the document was not read."
     InvalidUse "invalid-use" "the caller broke a rule of the interface."
     IoError "io-error" "the input could not be read, or changed between reads."
     WorkerFailed "worker-failed" "a job panicked, or its thread could not start."
+    ImageSizeLimit "image-size-limit" "an image would decode to more than its limit."
 }
 
 impl Outcome {
@@ -41,7 +43,7 @@ impl Outcome {
     pub const fn is_limit(self) -> bool {
         use Outcome::*;
         matches!(self, DecodedSizeLimit | WorkLimit | ObjectSizeLimit | StructureLimit)
-            || matches!(self, ExtractionTimeout | Cancelled)
+            || matches!(self, ImageSizeLimit | ExtractionTimeout | Cancelled)
     }
 }
 
@@ -119,23 +121,72 @@ causes! {
         InputChanged "the input is not what the index was built from; build the index again"
     }
     WorkerFailed { WorkerFailed "the job panicked, or its thread could not start" }
+    // A cause keeps its discriminant, so later ones go at the end.
+    Damaged { OnlyLineEnd "the data is only a line end" }
+    ImageSizeLimit { ImageSizeLimit "an image's decoded size is over the limit; raise it to go on" }
+    InvalidUse { StageMisbehaved "a stage supplied from outside stalled, or gave a false account of its input" }
+    Damaged { BadBrotli "the Brotli data is corrupt" }
+    StructureLimit { WindowTooLarge "the data declares a window over the limit, 16 MiB by default and twice that for a chain; encode it with a smaller one" }
+}
+
+/// The code, such as `decoded-size-limit`.
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.code())
+    }
+}
+
+/// The reason in words.
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())
+    }
+}
+
+/// The figure that goes with a cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Detail {
+    None,
+    /// Where in its input a fault was found.
+    Offset(u64),
+    /// The memory that a plan needs. A plan keeps both within 32 bits.
+    Needs {
+        stages: u32,
+        bytes: u32,
+    },
 }
 
 /// A failure: its cause, and where it was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Error {
-    pub(crate) cause: Cause,
-    pub(crate) stage: Option<(u8, crate::filter::Kind)>,
-    /// `u64::MAX` for none. An `Option` would make a `Report` half as large again.
-    pub(crate) offset: u64,
-    pub(crate) repairable: bool,
+    cause: Cause,
+    pub(crate) filter: Option<Label>,
+    detail: Detail,
+    repairable: bool,
 }
 
 impl Error {
     /// Damage that a layer above the filters found, at `offset` in the decoded data.
     #[doc(hidden)]
     pub const fn at(cause: Cause, offset: u64, repairable: bool) -> Self {
-        Self { cause, stage: None, offset, repairable }
+        Self { cause, filter: None, detail: Detail::Offset(offset), repairable }
+    }
+
+    pub(crate) const fn of_filter(label: Label, cause: Cause) -> Self {
+        Self { cause, filter: Some(label), detail: Detail::None, repairable: false }
+    }
+
+    pub(crate) fn needing(stages: usize, bytes: usize) -> Self {
+        let detail = Detail::Needs { stages: stages as u32, bytes: bytes as u32 };
+        Self { detail, ..Cause::MemoryTooSmall.into() }
+    }
+
+    pub(crate) const fn at_offset(self, offset: u64) -> Self {
+        Self { detail: Detail::Offset(offset), ..self }
+    }
+
+    pub(crate) const fn repairable(self, repairable: bool) -> Self {
+        Self { repairable, ..self }
     }
 
     /// Why the work failed.
@@ -150,12 +201,24 @@ impl Error {
 
     /// The filter that failed: its position in the chain, from 0, and its full name.
     pub fn stage(&self) -> Option<(usize, &'static str)> {
-        self.stage.map(|(position, kind)| (position.into(), kind.name()))
+        self.filter.map(|label| (label.position.into(), label.kind.name()))
     }
 
     /// How many bytes of its own input the stage had consumed, the faulty one included.
     pub const fn offset(&self) -> Option<u64> {
-        if self.offset == u64::MAX { None } else { Some(self.offset) }
+        match self.detail {
+            Detail::Offset(offset) => Some(offset),
+            Detail::None | Detail::Needs { .. } => None,
+        }
+    }
+
+    /// The bytes of workspace that the plan needs, if a decoder was lent too little memory. The
+    /// message gives the number of stages too.
+    pub const fn needed_bytes(&self) -> Option<usize> {
+        match self.detail {
+            Detail::Needs { bytes, .. } => Some(bytes as usize),
+            Detail::None | Detail::Offset(_) => None,
+        }
     }
 
     /// Whether [`Mode::Lenient`](crate::Mode::Lenient) gets past this fault.
@@ -166,7 +229,7 @@ impl Error {
 
 impl From<Cause> for Error {
     fn from(cause: Cause) -> Self {
-        Self::at(cause, u64::MAX, false)
+        Self { cause, filter: None, detail: Detail::None, repairable: false }
     }
 }
 
@@ -178,8 +241,27 @@ impl fmt::Display for Error {
             (None, Some(at)) => write!(f, "byte {at}: ")?,
             (None, None) => {}
         }
-        f.write_str(self.cause.message())
+        f.write_str(self.cause.message())?;
+        if let Detail::Needs { stages, bytes } = self.detail {
+            write!(f, " (stages: {stages}, bytes of workspace: {bytes})")?;
+        }
+        Ok(())
     }
 }
 
 impl core::error::Error for Error {}
+
+/// It wraps the error. Its kind is never `Interrupted`, which callers would retry for ever.
+#[cfg(feature = "std")]
+impl From<Error> for std::io::Error {
+    fn from(error: Error) -> Self {
+        use std::io::ErrorKind;
+        let kind = match error.outcome() {
+            Outcome::Damaged => ErrorKind::InvalidData,
+            Outcome::ExtractionTimeout => ErrorKind::TimedOut,
+            Outcome::DecodedSizeLimit | Outcome::WorkLimit => ErrorKind::QuotaExceeded,
+            _ => ErrorKind::Other,
+        };
+        Self::new(kind, error)
+    }
+}

@@ -1,62 +1,63 @@
 //! One entry of a stream's `/Filter` array, with its `/DecodeParms` (ISO 32000-1, 7.4).
 
-use crate::{Cause, Error};
+use crate::error::{Cause, Error};
+use crate::kind::Kind;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Flate,
-    Lzw,
-    Ascii85,
-    AsciiHex,
-    RunLength,
-    Crypt,
-    Dct,
-    Jpx,
-    Jbig2,
-    Ccitt,
-}
+/// The values of [`Filter::PARAMETERS`], in that order.
+pub(crate) type Parameters = [i64; 5];
 
-/// Each filter with its full and short name, at the index of its discriminant.
-const NAMES: [(Kind, &str, &str); 10] = [
-    (Kind::Flate, "FlateDecode", "Fl"),
-    (Kind::Lzw, "LZWDecode", "LZW"),
-    (Kind::Ascii85, "ASCII85Decode", "A85"),
-    (Kind::AsciiHex, "ASCIIHexDecode", "AHx"),
-    (Kind::RunLength, "RunLengthDecode", "RL"),
-    (Kind::Crypt, "Crypt", "Crypt"),
-    (Kind::Dct, "DCTDecode", "DCT"),
-    (Kind::Jpx, "JPXDecode", "JPXDecode"),
-    (Kind::Jbig2, "JBIG2Decode", "JBIG2Decode"),
-    (Kind::Ccitt, "CCITTFaxDecode", "CCF"),
-];
-
-impl Kind {
-    pub(crate) const fn name(self) -> &'static str {
-        NAMES[self as usize].1
-    }
-}
+/// ISO 32000-1, table 8.
+pub(crate) const DEFAULTS: Parameters = [1, 1, 8, 1, 1];
 
 /// A filter and its parameters as the file gives them. A [`Plan`](crate::Plan) checks them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Filter {
     pub(crate) kind: Kind,
-    /// In the order of [`Filter::PARAMETERS`].
-    pub(crate) parameters: [i64; 5],
+    pub(crate) parameters: Parameters,
 }
 
 impl Filter {
     /// `FlateDecode` with no predictor.
-    pub const FLATE: Self = Self { kind: Kind::Flate, parameters: [1, 1, 8, 1, 1] };
+    pub const FLATE: Self = Self::of(Kind::Flate);
+    /// `LZWDecode` with no predictor, and `EarlyChange` 1.
+    pub const LZW: Self = Self::of(Kind::Lzw);
+    /// `ASCII85Decode`.
+    pub const ASCII85: Self = Self::of(Kind::Ascii85);
+    /// `ASCIIHexDecode`.
+    pub const ASCII_HEX: Self = Self::of(Kind::AsciiHex);
+    /// `RunLengthDecode`.
+    pub const RUN_LENGTH: Self = Self::of(Kind::RunLength);
+    /// `BrotliDecode` with no predictor. It is an [outside](crate::outside) stage, which the
+    /// `Workspace` of the `pdfbound` crate supplies.
+    #[cfg(feature = "brotli")]
+    pub const BROTLI: Self = Self::of(Kind::Brotli);
+    /// `Crypt` with the `Identity` crypt filter, which changes nothing.
+    pub const CRYPT: Self = Self::of(Kind::Crypt);
+    /// `DCTDecode`, an image codec at which a chain stops.
+    pub const DCT: Self = Self::of(Kind::Dct);
+    /// `JPXDecode`, an image codec at which a chain stops.
+    pub const JPX: Self = Self::of(Kind::Jpx);
+    /// `JBIG2Decode`, an image codec at which a chain stops.
+    pub const JBIG2: Self = Self::of(Kind::Jbig2);
+    /// `CCITTFaxDecode`, an image codec at which a chain stops.
+    pub const CCITT: Self = Self::of(Kind::Ccitt);
+    /// A stage that the host [supplies](crate::outside). It takes Flate's predictor parameters. Its
+    /// name is `Outside`, which [`named`](Self::named) does not know.
+    pub const OUTSIDE: Self = Self::of(Kind::Outside);
 
     /// The keys of `/DecodeParms` that [`with`](Self::with) takes note of.
     pub const PARAMETERS: &[&str] =
         &["Predictor", "Colors", "BitsPerComponent", "Columns", "EarlyChange"];
 
+    const fn of(kind: Kind) -> Self {
+        Self { kind, parameters: DEFAULTS }
+    }
+
     /// The filter with this full or abbreviated name, without the slash, and default parameters.
     /// `Crypt` means the `Identity` crypt filter: the host decrypts for any other.
     pub fn named(name: &[u8]) -> Result<Self, Error> {
-        let found = NAMES.iter().find(|row| row.1.as_bytes() == name || row.2.as_bytes() == name);
-        Ok(Self { kind: found.ok_or(Cause::UnknownFilter)?.0, ..Self::FLATE })
+        let kind = Kind::named(name).ok_or(Cause::UnknownFilter)?;
+        Ok(Self::of(kind))
     }
 
     /// The full name.

@@ -1,17 +1,18 @@
 //! Streaming PDF filter decoders, at a cost fixed in advance. No allocator, no `unsafe`.
 //!
 //! ```
-//! use pdfbound_core::{Budget, Decoder, Filter, Lent, Mode, Plan, Stage, Buffer};
+//! use pdfbound_core::{Budget, Decoder, Filter, Mode, Plan, Stage};
 //!
-//! let plan = Plan::new([Filter::named(b"ASCIIHexDecode")?], Mode::Strict)?;
-//! let (mut stages, mut bytes) = ([Stage::EMPTY; 1], [0; 20_000]);
-//! assert!(plan.stages() <= stages.len() && plan.workspace_bytes() <= bytes.len());
-//!
+//! let plan = Plan::new([Filter::FLATE], Mode::Strict)?;
+//! // On a small stack, keep these two in a static or an arena.
+//! let mut stages = [Stage::EMPTY; 1];
+//! let mut bytes = [0; Plan::FLATE_WORKSPACE];
 //! let mut decoder = Decoder::new(&plan, (&mut stages[..], &mut bytes[..]))?;
-//! let mut space = [0; 16];
-//! let mut output = Lent::new(&mut space);
-//! decoder.copy(&Budget::new(1024), b"68 69>", true, &mut output)?;
-//! assert_eq!(output.items(), b"hi");
+//!
+//! let raw = b"\x78\x9c\xcb\xc8\x04\x00\x01\x3b\x00\xd2";
+//! let mut output = heapless::Vec::<u8, 16>::new();
+//! decoder.copy(&Budget::new(1024), raw, true, &mut output)?;
+//! assert_eq!(output, b"hi");
 //! # Ok::<(), pdfbound_core::Error>(())
 //! ```
 //!
@@ -19,44 +20,51 @@
 //! in [`Memory`] that the caller lends, and charges a [`Budget`] as it goes. Hosts with `std` get
 //! `Vec` and `Read` adapters from the `pdfbound` crate.
 //!
-//! The `simd` feature needs `std`, and adds dependencies that use `unsafe`: vector checksums, and a
-//! macro that calls the inflate loop compiled for this CPU.
-#![cfg_attr(not(feature = "simd"), no_std)]
+//! | Feature | Adds |
+//! |---|---|
+//! | `std` | `From<Error> for std::io::Error` |
+//! | `simd` | `std`, and dependencies that use `unsafe`: vector checksums, and a macro that calls the inflate and Paeth loops compiled for this CPU |
+//! | `miniz` | miniz_oxide in place of this crate's inflate engine |
+//! | `brotli` | only the name `BrotliDecode`, for a layer that supplies that [`outside`] stage |
+#![cfg_attr(not(any(feature = "std", feature = "simd")), no_std)]
 #![forbid(unsafe_code)]
-#![deny(missing_docs)]
+#![deny(missing_docs, missing_debug_implementations)]
 
-mod ascii85;
-mod ascii_hex;
-mod budget;
-mod checksum;
-mod counter;
-mod decoder;
-mod driver;
+// From the bottom up: each group uses only itself and those before it.
+mod bytes;
 mod error;
-mod filter;
-#[cfg(not(feature = "miniz"))]
-mod inflate;
-mod lzw;
-#[cfg(feature = "miniz")]
-mod miniz;
-mod plan;
-mod predictor;
-mod report;
-mod run_length;
-mod sink;
-mod stage;
-mod window;
+mod invariant;
+mod kind;
+mod status;
 mod work;
-mod zlib;
+
+mod budget;
+mod buffer;
+mod contract;
+mod filter;
+mod report;
+
+mod filters;
+pub mod outside;
+
+mod driver;
+mod plan;
 
 pub use budget::Budget;
-pub use decoder::{CHECKPOINT_BYTES, Decoder, Memory, Status, Step};
+#[doc(hidden)]
+pub use budget::{Account, Level, Nested};
+pub use buffer::{Buffer, Lent};
+pub use driver::checkpoint::CHECKPOINT_BYTES;
+pub use driver::decoder::{Decoder, Step};
+pub use driver::memory::{Loan, Memory};
+pub use driver::stage::Stage;
 pub use error::{Cause, Error, Outcome};
 pub use filter::Filter;
+#[doc(hidden)]
+pub use invariant::Invariant;
 pub use plan::{Mode, Plan};
 pub use report::{Checksum, Repair, Report};
-pub use sink::{Buffer, Lent};
-pub use stage::Stage;
+pub use status::Status;
 
 /// The most bytes that a stage reads or writes between two looks at the budget, and so the size of
 /// the largest chunk that a sink receives. A predictor undoes a whole row at a time, though.

@@ -1,11 +1,13 @@
 //! Checks a filter chain and prices its workspace, before anything is decoded.
 
-use crate::filter::Kind;
-use crate::predictor::Rows;
-use crate::stage::SMALL_BUFFER;
-use crate::{Cause, Error, Filter, lzw, predictor, zlib};
-
-pub(crate) const MAX_FILTERS: usize = 16;
+use crate::contract::SMALL_BUFFER;
+use crate::error::{Cause, Error};
+use crate::filter::{DEFAULTS, Filter, Parameters};
+use crate::filters::Codec;
+use crate::filters::predictor::{self, Rows};
+use crate::invariant::Invariant;
+use crate::kind::{Kind, Label, MAX_FILTERS};
+use core::fmt;
 
 /// What to do about damaged data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,38 +23,81 @@ pub enum Mode {
 /// A checked filter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Link {
-    pub(crate) position: u8,
-    pub(crate) kind: Kind,
-    pub(crate) early_change: bool,
+    pub(crate) label: Label,
+    pub(crate) codec: Codec,
+    /// Its predictor, if it has one.
     pub(crate) rows: Option<Rows>,
+    /// Whether a parameter of zero was taken as its default. The decoder reports that as a repair.
+    pub(crate) repaired: bool,
 }
 
 impl Link {
-    /// The workspace of the filter, without its predictor's.
-    pub(crate) fn bytes(&self, count_only: bool) -> usize {
-        match self.kind {
-            Kind::Flate => zlib::workspace_bytes(count_only),
-            Kind::Lzw => lzw::workspace_bytes(count_only),
-            _ => SMALL_BUFFER,
+    const UNUSED: Self = Self {
+        label: Label { position: 0, kind: Kind::RunLength },
+        codec: Codec::RunLength,
+        rows: None,
+        repaired: false,
+    };
+
+    /// The error in strict mode, and the repair in lenient mode, for a parameter of zero.
+    pub(crate) fn zero_parameter(&self) -> Error {
+        Error::of_filter(self.label, Cause::BadParameter).repairable(true)
+    }
+
+    /// Checks the predictor's parameters, and takes its row out of `row_allowance`.
+    fn add_predictor(&mut self, given: Parameters, row_allowance: &mut u32) -> Result<(), Cause> {
+        let [predictor, ..] = given;
+        if matches!(predictor, 0 | 1) {
+            // With no predictor, the other parameters are not read.
+            self.repaired = predictor == 0;
+            return Ok(());
         }
+        let mut parameters = given;
+        // All but the last, `EarlyChange`, for which zero has a meaning.
+        let [of_predictor @ .., _] = &mut parameters;
+        for (parameter, default) in of_predictor.iter_mut().zip(DEFAULTS) {
+            if *parameter == 0 {
+                *parameter = default;
+                self.repaired = true;
+            }
+        }
+        self.rows = Some(Rows::new(parameters, row_allowance)?);
+        Ok(())
     }
 }
 
 /// A filter chain that is known to be valid, and what it needs to run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Plan {
-    links: [Option<Link>; MAX_FILTERS],
-    stops_at: Option<Kind>,
+    /// The first `len` are in use. A `heapless::Vec` would keep a plan from being `Copy`.
+    links: [Link; MAX_FILTERS],
+    len: u8,
+    stops_at: Option<Label>,
     mode: Mode,
-    pub(crate) count_only: bool,
+    count_only: bool,
+    window_limit: u32,
 }
 
 impl Plan {
     /// The default limit on the sum of a chain's predictor row lengths: 4 MiB.
     pub const DEFAULT_ROW_LIMIT: u32 = 4 << 20;
+    /// The default limit on a window that the data declares, as Brotli's does: 16 MiB.
+    pub const DEFAULT_WINDOW_LIMIT: u32 = 16 << 20;
+
+    /// The most [`stages`](Self::stages) that a plan needs: one for each filter and each predictor.
+    pub const MAX_STAGES: usize = 2 * MAX_FILTERS;
+    /// What a Flate filter adds to [`workspace_bytes`](Self::workspace_bytes).
+    pub const FLATE_WORKSPACE: usize = Codec::Flate.workspace_bytes(false);
+    /// What an LZW filter adds.
+    pub const LZW_WORKSPACE: usize = Codec::Lzw { early_change: true }.workspace_bytes(false);
+    /// What any other filter adds. A predictor adds this and two of its rows.
+    pub const SMALL_WORKSPACE: usize = SMALL_BUFFER;
 
     /// Checks a chain of up to 16 filters. It stops at the first image codec. No filters at all is
     /// a valid chain.
+    ///
+    /// Lenient mode takes a `Predictor`, `Colors`, `BitsPerComponent` or `Columns` of zero as its
+    /// default, and the decoder reports the repair.
     pub fn new(filters: impl IntoIterator<Item = Filter>, mode: Mode) -> Result<Self, Error> {
         Self::with_row_limit(filters, mode, Self::DEFAULT_ROW_LIMIT)
     }
@@ -64,33 +109,81 @@ impl Plan {
         mode: Mode,
         row_limit: u32,
     ) -> Result<Self, Error> {
-        let mut plan = Self { links: [None; MAX_FILTERS], stops_at: None, mode, count_only: false };
+        let mut plan = Self {
+            links: [Link::UNUSED; MAX_FILTERS],
+            len: 0,
+            stops_at: None,
+            mode,
+            count_only: false,
+            window_limit: Self::DEFAULT_WINDOW_LIMIT,
+        };
         // The cap keeps every workspace size, and a row's length in bits, within 32 bits.
-        let mut row_limit = row_limit.min(u32::MAX / 8);
-        let mut filters = filters.into_iter();
-        let mut free = plan.links.iter_mut();
-        for (position, Filter { kind, parameters }) in (0..MAX_FILTERS as u8).zip(&mut filters) {
-            let [predictor, .., early_change] = parameters;
-            let fail = |cause: Cause| Error { stage: Some((position, kind)), ..cause.into() };
-            let rows = match kind {
-                _ if plan.stops_at.is_some() => continue,
-                Kind::Crypt => continue,
-                Kind::Dct | Kind::Jpx | Kind::Jbig2 | Kind::Ccitt => {
-                    plan.stops_at = Some(kind);
-                    continue;
-                }
-                Kind::Lzw if !matches!(early_change, 0 | 1) => Err(Cause::BadParameter),
-                Kind::Flate | Kind::Lzw if predictor != 1 => {
-                    Rows::new(parameters, &mut row_limit).map(Some)
-                }
-                _ => Ok(None),
-            };
-            let (rows, early_change) = (rows.map_err(fail)?, early_change == 1);
-            if let Some(link) = free.next() {
-                *link = Some(Link { position, kind, early_change, rows });
+        let mut row_allowance = row_limit.min(u32::MAX / 8);
+        for (position, filter) in filters.into_iter().enumerate() {
+            if position == MAX_FILTERS {
+                return Err(Cause::ChainTooLong.into());
+            }
+            if plan.stops_at.is_none() {
+                let label = Label { position: position as u8, kind: filter.kind };
+                plan.add(label, filter.parameters, &mut row_allowance)?;
             }
         }
-        filters.next().map_or(Ok(plan), |_| Err(Cause::ChainTooLong.into()))
+        Ok(plan)
+    }
+
+    /// Checks one filter, and appends it if it has anything to decode.
+    fn add(&mut self, label: Label, given: Parameters, rows_left: &mut u32) -> Result<(), Error> {
+        let fail = |cause: Cause| Error::of_filter(label, cause);
+        let codec = match label.kind {
+            Kind::Flate => Codec::Flate,
+            Kind::Lzw => match given {
+                [.., early_change @ (0 | 1)] => Codec::Lzw { early_change: early_change == 1 },
+                _ => return Err(fail(Cause::BadParameter)),
+            },
+            Kind::Ascii85 => Codec::Ascii85,
+            Kind::AsciiHex => Codec::AsciiHex,
+            Kind::RunLength => Codec::RunLength,
+            #[cfg(feature = "brotli")]
+            Kind::Brotli => self.next_outside(),
+            Kind::Outside => self.next_outside(),
+            Kind::Crypt => return Ok(()),
+            Kind::Dct | Kind::Jpx | Kind::Jbig2 | Kind::Ccitt => {
+                self.stops_at = Some(label);
+                return Ok(());
+            }
+        };
+
+        let mut link = Link { label, codec, rows: None, repaired: false };
+        match codec {
+            Codec::Flate | Codec::Lzw { .. } | Codec::Outside { .. } => {
+                link.add_predictor(given, rows_left).map_err(fail)?;
+            }
+            Codec::Ascii85 | Codec::AsciiHex | Codec::RunLength => {}
+        }
+        if link.repaired && self.mode == Mode::Strict {
+            return Err(link.zero_parameter());
+        }
+        *self.links.get_mut(usize::from(self.len)).ok_or(Cause::ChainTooLong)? = link;
+        self.len += 1;
+        Ok(())
+    }
+
+    fn next_outside(&self) -> Codec {
+        let earlier = self.links().filter(|(link, _)| matches!(link.codec, Codec::Outside { .. }));
+        Codec::Outside { slot: earlier.count() as u8 }
+    }
+
+    /// Replaces the limit on a window that the data declares, as Brotli's does. A larger one is
+    /// refused as `structure-limit`, and so is a chain whose windows add up to over twice the limit.
+    /// Windows are held by an [outside](crate::outside) stage, and are no part of the workspace.
+    #[must_use]
+    pub fn with_window_limit(self, window_limit: u32) -> Self {
+        Self { window_limit, ..self }
+    }
+
+    /// The limit on a window that the data declares.
+    pub fn window_limit(&self) -> u32 {
+        self.window_limit
     }
 
     /// Asks for sizes and no bytes. A last filter that is Flate or LZW, with no predictor, then
@@ -113,25 +206,52 @@ impl Plan {
 
     /// The full name of the image codec that the output is still encoded with.
     pub fn stops_at(&self) -> Option<&'static str> {
-        self.stops_at.map(Kind::name)
+        self.stops_at.map(|label| label.kind.name())
+    }
+
+    /// That codec's position in the chain, from 0. It and the filters after it are left to the
+    /// host, and this is also the index of its `/DecodeParms`.
+    pub fn stop_position(&self) -> Option<usize> {
+        self.stops_at.map(|label| label.position.into())
     }
 
     /// How many [`Stage`](crate::Stage)s a decoder needs: at most 32.
+    #[inline]
     pub fn stages(&self) -> usize {
         self.links().map(|(link, _)| 1 + usize::from(link.rows.is_some())).sum()
     }
 
     /// How many bytes of workspace a decoder needs.
     pub fn workspace_bytes(&self) -> usize {
-        let rows = |link: &Link| link.rows.map_or(0, predictor::workspace_bytes);
-        self.links().map(|(link, count_only)| link.bytes(count_only) + rows(link)).sum()
+        let mut bytes = 0;
+        for (link, count_only) in self.links() {
+            bytes += link.codec.workspace_bytes(count_only);
+            if let Some(rows) = link.rows {
+                bytes += predictor::workspace_bytes(rows);
+            }
+        }
+        bytes
     }
 
-    /// Each filter, and whether it only has to count.
+    /// Each filter, and whether it only has to count. That is so when no stage reads its output.
+    #[inline]
     pub(crate) fn links(&self) -> impl Iterator<Item = (&Link, bool)> {
-        self.links.iter().enumerate().map_while(|(index, link)| {
-            let last = !matches!(self.links.get(index + 1), Some(Some(_)));
-            link.as_ref().map(|link| (link, self.count_only && last && link.rows.is_none()))
+        let links = self.links.get(..usize::from(self.len)).by_invariant();
+        links.iter().enumerate().map(move |(index, link)| {
+            let is_last_stage = index + 1 == links.len() && link.rows.is_none();
+            (link, self.count_only && is_last_stage)
         })
+    }
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Plan")
+            .field("links", &self.links.get(..usize::from(self.len)).by_invariant())
+            .field("stops_at", &self.stops_at)
+            .field("mode", &self.mode)
+            .field("count_only", &self.count_only)
+            .field("window_limit", &self.window_limit)
+            .finish()
     }
 }

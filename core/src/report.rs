@@ -1,7 +1,7 @@
 //! What a decode has done so far: sizes, the checksum's verdict and the repairs.
 
-use crate::plan::MAX_FILTERS;
-use crate::{Cause, Error, Outcome};
+use crate::error::{Cause, Error, Outcome};
+use crate::kind::{Label, MAX_FILTERS};
 use core::fmt;
 
 /// What became of a stream's checksum. With several in a chain, the least reassuring one counts.
@@ -30,8 +30,12 @@ impl Checksum {
     }
 
     pub(crate) fn worse(self, other: Self) -> Self {
-        let mut worst_first = [Self::Failed, Self::NotComputed, Self::Absent].into_iter();
-        worst_first.find(|&verdict| verdict == self || verdict == other).unwrap_or(self)
+        match (self, other) {
+            (Self::Failed, _) | (_, Self::Failed) => Self::Failed,
+            (Self::NotComputed, _) | (_, Self::NotComputed) => Self::NotComputed,
+            (Self::Absent, _) | (_, Self::Absent) => Self::Absent,
+            (Self::Verified, Self::Verified) => Self::Verified,
+        }
     }
 }
 
@@ -48,8 +52,8 @@ impl Repair {
     /// Whether the stage gave up at the fault, so that its output is only a prefix.
     pub const fn loses_data(&self) -> bool {
         use Cause::*;
-        matches!(self.0.cause, Truncated | BadBlock | BadCode | BadDistance | BadDigit)
-            || matches!(self.0.cause, BadHeaderToken)
+        matches!(self.0.cause(), Truncated | BadBlock | BadCode | BadDistance | BadDigit)
+            || matches!(self.0.cause(), BadBrotli | BadHeaderToken)
     }
 }
 
@@ -66,6 +70,45 @@ impl fmt::Display for Repair {
     }
 }
 
+/// When in a stage's life a repair was made. A stage has at most one of each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Moment {
+    /// Before it ran: a parameter was taken as its default.
+    Planned,
+    /// The first fault that it went past.
+    Tolerated,
+    /// The fault that ended it.
+    Ended,
+}
+
+/// A repair as a report keeps it, in half the room of an [`Error`]. Moving a report is a large part
+/// of the cost of a small stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(Rust, packed)]
+struct Entry {
+    /// The stage's index and the moment. Sorted by this, the list is the same however the input was
+    /// cut, although the stages then take turns differently.
+    order: (u8, Moment),
+    cause: Cause,
+    filter: Option<Label>,
+    /// A planned repair has none, and holds 0.
+    offset: u64,
+}
+
+impl Entry {
+    fn repair(&self) -> Repair {
+        let mut fault = match self.order {
+            (_, Moment::Planned) => Error::from(self.cause).repairable(true),
+            (_, Moment::Tolerated | Moment::Ended) => Error::at(self.cause, self.offset, true),
+        };
+        fault.filter = self.filter;
+        Repair(fault)
+    }
+}
+
+/// Three for each filter, and two for its predictor.
+const MAX_REPAIRS: usize = 5 * MAX_FILTERS;
+
 /// The account of one stream. It is provisional until the decoder is done.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -79,36 +122,47 @@ pub struct Report {
     /// The verdict of the chain's checksums.
     pub checksum: Checksum,
     pub(crate) failure: Option<Cause>,
-    /// For each stage, the first fault that it went past and the one that ended it. Fixed places
-    /// keep their order independent of how the input was cut.
-    pub(crate) repairs: Option<[[Option<Repair>; 2]; 2 * MAX_FILTERS]>,
+    repairs: heapless::Vec<Entry, MAX_REPAIRS, u8>,
 }
 
 impl Report {
-    pub(crate) const EMPTY: Self = Self {
-        input_bytes: 0,
-        output_bytes: 0,
-        decoded_bytes: 0,
-        checksum: Checksum::Absent,
-        failure: None,
-        repairs: None,
-    };
+    /// A constant would be copied whole, the list's unused room included.
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self {
+            input_bytes: 0,
+            output_bytes: 0,
+            decoded_bytes: 0,
+            checksum: Checksum::Absent,
+            failure: None,
+            repairs: heapless::Vec::new(),
+        }
+    }
 
     /// The repairs, in the order of the chain. A fault that recurs is listed at its first place.
     pub fn repairs(&self) -> impl Iterator<Item = Repair> {
-        self.repairs.iter().flat_map(|stages| stages.as_flattened()).flatten().copied()
+        self.repairs.iter().map(Entry::repair)
     }
 
     /// The outcome of the error, if there has been one. Otherwise `Ok` or `Repaired`, so far.
     pub fn outcome(&self) -> Outcome {
-        let success = if self.repairs.is_some() { Outcome::Repaired } else { Outcome::Ok };
+        let success = if self.repairs.is_empty() { Outcome::Ok } else { Outcome::Repaired };
         self.failure.map_or(success, Cause::outcome)
     }
 
-    pub(crate) fn add_repair(&mut self, stage: usize, ended_it: bool, fault: Error) {
-        if let Some(pair) = self.repairs.get_or_insert([[None; 2]; 2 * MAX_FILTERS]).get_mut(stage)
-        {
-            pair[usize::from(ended_it)].get_or_insert(Repair(fault));
+    /// Lists a repair of the stage at index `stage`, unless it has one for this moment already.
+    pub(crate) fn add_repair(&mut self, stage: usize, moment: Moment, fault: Error) {
+        let order = (stage as u8, moment);
+        if self.repairs.iter().any(|entry| entry.order == order) {
+            return;
         }
+        let offset = fault.offset().unwrap_or(0);
+        let mut carried = Entry { order, cause: fault.cause(), filter: fault.filter, offset };
+        // Insert it: each later entry moves up by one.
+        for entry in self.repairs.iter_mut().filter(|entry| entry.order > order) {
+            core::mem::swap(entry, &mut carried);
+        }
+        let pushed = self.repairs.push(carried);
+        debug_assert!(pushed.is_ok(), "there is room for every stage's repairs");
     }
 }

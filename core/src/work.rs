@@ -9,17 +9,34 @@ pub(crate) const PER_BYTE: u64 = 2;
 pub(crate) const SET_UP: u64 = 128;
 /// Any DEFLATE block header.
 pub(crate) const BLOCK: u64 = 24;
-/// Building the tables of a block, before what depends on their size.
+/// Building the tables of a block, before what depends on their size. Also starting LZW's table.
 pub(crate) const TABLES: u64 = 512;
-/// One code length: reading it, sorting it and filling in its entries.
-pub(crate) const CODE_LENGTH: u64 = 20;
+/// Reading one code length, even a zero.
+#[cfg(not(feature = "miniz"))]
+pub(crate) const CODE_LENGTH: u64 = 4;
+/// A symbol that has a code: sorting it, and filling in its entries.
+pub(crate) const CODE: u64 = 20;
+/// miniz_oxide does not say what kind a block was, and builds tables for fixed ones too. So each of
+/// its blocks is priced as one with every code.
+#[cfg(feature = "miniz")]
+pub(crate) const MINIZ_BLOCK: u64 = BLOCK + TABLES + 320 * CODE;
 /// An LZW clear code.
 pub(crate) const LZW_CLEAR: u64 = 16;
 /// Starting a predictor row.
 pub(crate) const ROW: u64 = 24;
-/// A byte of a TIFF predictor row that holds several samples.
-pub(crate) const PACKED: u64 = 4;
-/// Stepping over a byte of a gzip header, or a code length of zero.
-pub(crate) const SKIP: u64 = 4;
+/// In its place, for an `Up` row that fits in a word, as those of cross-reference streams do.
+pub(crate) const NARROW_ROW: u64 = 6;
+/// Stepping over a byte of a gzip header.
+pub(crate) const GZIP_BYTE: u64 = 8;
 /// Bytes of workspace that one unit clears.
 pub(crate) const CLEARED_PER_UNIT: u64 = 8;
+
+/// More for a row that is predicted from its left, and so is undone a pixel at a time.
+///
+/// The row and its first bytes pay for starting the loops. The rest cost one unit each: any more
+/// would leave no allowance for the input of an honest image that is as large as the limit.
+pub(crate) fn serial_row(bytes: usize) -> u64 {
+    const FIRST_BYTES: usize = 24;
+    const MORE_FOR_EACH: usize = 5;
+    ROW + (bytes + MORE_FOR_EACH * bytes.min(FIRST_BYTES)) as u64
+}

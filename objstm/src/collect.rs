@@ -1,11 +1,18 @@
-//! Copies the chosen intervals out of the decoded data, and nothing else.
+//! Copies the chosen objects out of the decoded data, and nothing else.
+//!
+//! In the header, entries are offered to the slots. At its end the slots are sorted by start, so the
+//! body can settle them in order, one group at a time: the slots of a group share a start. If the
+//! offsets did not ascend, the ends found so far may be wrong, and the header is scanned once more
+//! before the body.
 
-use crate::ENTRY_WORK;
-use crate::pass::{Chunk, Event, Feed, Pass, Progress};
+use crate::pass::{Chunk, Event, Pass};
+use crate::pull::{Account, Feed, Flow, Progress};
 use crate::scanner::Entry;
-use crate::slot::{self, OPEN, Slot};
-use crate::{Container, Summary};
-use pdfbound_core::{Budget, Buffer, Cause, Error, Memory, Mode, Repair};
+use crate::slot::{self, Extent, Slot, State};
+use crate::sort::sort;
+use crate::{Container, work};
+use core::ops::Range;
+use pdfbound_core::{Budget, Buffer, Cause, Error, Invariant, Memory, Mode};
 
 /// What a lookup and a walk do differently.
 pub(crate) trait Selection {
@@ -13,161 +20,197 @@ pub(crate) trait Selection {
     const KEEPS: bool;
     fn slots(&mut self) -> &mut [Slot];
     fn offer(&mut self, entry: Entry);
-    fn deliver(&mut self, _slot: Slot, _bytes: &[u8]) {}
+    /// Shows the object of a slot that is about to be settled.
+    fn deliver(&mut self, slot: Slot, object: Result<&[u8], Cause>);
+}
+
+/// What a scan of the header is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scan {
+    Choosing,
+    Bounding,
 }
 
 pub(crate) struct Collector<S, B> {
     pub(crate) selection: S,
-    pub(crate) store: B,
-    pub(crate) state: State,
-}
-
-#[derive(Default)]
-pub(crate) struct State {
+    store: B,
     max_object: u64,
-    strict: bool,
-    /// Whether this is the one more scan of the header that unsorted offsets need.
-    pub(crate) bounding: bool,
-    /// The slots, sorted by start, that share the interval being copied.
-    group: core::ops::Range<usize>,
-    /// Where in the store that interval begins.
-    mark: usize,
+    mode: Mode,
+    scan: Scan,
+    /// The slots whose object is being copied. Those before them are settled.
+    group: Range<usize>,
+    /// Where in the store that object begins.
+    object_at: usize,
     too_large: bool,
     /// The most bytes that the store has held.
     peak: usize,
-    /// Bytes that were charged without being decoded, and are not yet in the summary.
-    pub(crate) handed_again: u64,
 }
 
 impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
     pub(crate) fn new(container: &Container, selection: S, mut store: B) -> Self {
         store.truncate(0);
-        let (max_object, strict) = (container.max_object, container.plan.mode() == Mode::Strict);
-        Self { selection, store, state: State { max_object, strict, ..State::default() } }
-    }
-
-    pub(crate) fn visit(&mut self, entry: Entry) {
-        match self.state.bounding {
-            false => self.selection.offer(entry),
-            true => slot::bound(self.selection.slots(), entry),
+        Self {
+            selection,
+            store,
+            max_object: container.max_object,
+            mode: container.plan.mode(),
+            scan: Scan::Choosing,
+            group: 0..0,
+            object_at: 0,
+            too_large: false,
+            peak: 0,
         }
     }
 
-    /// Drives `pass` until it needs input, or has ended and every slot is delivered.
+    /// Drives `pass`. It has finished when the stream has ended and every slot is settled.
     pub(crate) fn run(&mut self, pass: &mut Pass<impl Memory>, feed: &mut Feed) -> Progress {
         loop {
-            let in_body = pass.header.ended;
-            match pass.next(feed, u64::MAX, |entry| self.visit(entry))? {
-                Event::NeedsInput => return Ok(false),
-                Event::Data(chunk) if in_body => self.take(chunk, feed.budget)?,
-                Event::HeaderEnd if !self.state.bounding => {
+            let (event, account) = pass.next(feed, u64::MAX, |entry| match self.scan {
+                Scan::Choosing => self.selection.offer(entry),
+                Scan::Bounding => slot::bound(self.selection.slots(), entry),
+            })?;
+            match event {
+                Event::NeedsInput => return Ok(Flow::Unfinished),
+                Event::Paused | Event::Header => {}
+                Event::HeaderEnd if self.scan == Scan::Bounding => {}
+                Event::HeaderEnd => {
                     let slots = self.selection.slots();
-                    let moves = slot::sort(slots, |slot| (slot.start, slot.index));
-                    feed.budget.charge_work((slots.len() as u64 + moves) * ENTRY_WORK)?;
-                    if pass.header.unsorted && self.reopen() {
-                        return pass.rewind().map(|()| false);
+                    let moves = sort(slots, Slot::by_start);
+                    feed.budget.charge_work((slots.len() as u64 + moves) * work::SLOT)?;
+                    let any_found = slots.first().and_then(Slot::extent).is_some();
+                    if pass.header.order.unsorted && any_found {
+                        slots.iter_mut().for_each(Slot::forget_end);
+                        self.scan = Scan::Bounding;
+                        pass.rewind()?;
+                        return Ok(Flow::Unfinished);
                     }
                 }
+                Event::Body(chunk) => self.copy(chunk, feed.budget, account)?,
                 Event::End => {
                     pass.keep_report();
-                    return self.finish(pass.output_at, &pass.summary, feed.budget);
+                    self.settle_the_rest(pass.output_at, feed.budget, &mut pass.account)?;
+                    return Ok(Flow::Finished);
                 }
-                _ => {}
+            }
+            if feed.budget.turn_is_over() {
+                return Ok(Flow::Unfinished);
             }
         }
     }
 
-    /// Forgets the ends, so that one more scan can find them. False if no object was found.
-    pub(crate) fn reopen(&mut self) -> bool {
-        self.selection.slots().iter_mut().for_each(|slot| slot.end = OPEN);
-        self.state.bounding = self.selection.slots().iter().any(|slot| slot.start != OPEN);
-        self.state.bounding
-    }
-
-    /// The interval being copied, if any slot is left.
-    fn interval(&mut self) -> Option<(u64, u64)> {
-        let (slots, group) = (self.selection.slots(), &mut self.state.group);
-        let start = slots.get(group.start)?.start;
-        while slots.get(group.end).is_some_and(|slot| slot.start == start) {
-            group.end += 1;
+    /// Gathers the next group, and gives its extent. `None` if no slot with an entry is left.
+    fn gather(&mut self) -> Option<Extent> {
+        let slots = self.selection.slots();
+        let start = slots.get(self.group.start)?.extent()?.start;
+        while let Some(next) = slots.get(self.group.end).and_then(Slot::extent)
+            && next.start == start
+        {
+            self.group.end += 1;
         }
-        slots.get(group.end.wrapping_sub(1)).map(|last| (start, last.end))
+        slots.get(self.group.clone())?.last()?.extent()
     }
 
-    pub(crate) fn take(&mut self, (at, bytes): Chunk, budget: &Budget) -> Result<(), Error> {
-        let reach = at + bytes.len() as u64;
-        while let Some((start, end)) = self.interval().filter(|&(start, _)| start < reach) {
-            let place = |position: u64| (position.min(reach).saturating_sub(at)) as usize;
-            let piece = bytes.get(place(start)..place(end)).unwrap_or_default();
-            let state = &mut self.state;
-            // Only strict mode can trust an end that the data has yet to reach.
-            let size = if state.strict && end != OPEN { end } else { end.min(reach) } - start;
-            state.too_large |= size > state.max_object;
-            state.too_large = state.too_large || !self.store.append(piece);
-            state.peak = state.peak.max(self.store.items().len());
-            if end > reach {
+    fn copy(&mut self, chunk: Chunk, budget: &Budget, account: &mut Account) -> Result<(), Error> {
+        while let Some(Extent { start, end }) = self.gather()
+            && start < chunk.end()
+        {
+            let reached = end.map_or(chunk.end(), |end| end.min(chunk.end()));
+            let size = match end {
+                // Only strict mode can trust an end that the data has yet to reach.
+                Some(end) if self.mode == Mode::Strict => end - start,
+                _ => reached - start,
+            };
+            self.too_large |= size > self.max_object;
+            if !self.too_large {
+                self.too_large = !self.store.append(chunk.within(start..reached));
+                self.peak = self.peak.max(self.store.items().len());
+            }
+            if end != Some(reached) {
                 break;
             }
-            self.close(None, budget)?;
+            self.settle_group(None, budget, account)?;
         }
         Ok(())
     }
 
-    /// Settles the slots that are left when the data ends at `len`.
-    pub(crate) fn finish(&mut self, len: u64, summary: &Summary, budget: &Budget) -> Progress {
-        let lost = summary.repairs().any(|repair| repair.loses_data());
-        let flushed = summary.repairs().any(|repair| repair.fault().cause() == Cause::NoFinalBlock);
-        let header_lost = summary.header[0].as_ref().is_some_and(Repair::loses_data);
-        while let Some((start, end)) = self.interval() {
-            let fault = match start {
-                // The entry may have been in the part of the header that could not be read.
-                OPEN if header_lost => Some(Cause::BadHeaderToken),
-                OPEN => Some(Cause::NoSuchObject),
-                _ if start >= len => Some(Cause::OffsetOutsideData),
-                // A flush loses nothing, unless the header says that more should follow.
-                _ => (lost || (flushed && end != OPEN)).then_some(Cause::ObjectCutShort),
-            };
-            self.close(fault, budget)?;
+    /// Settles the slots that are left when the data ends at `len`, and makes ready for another pass.
+    fn settle_the_rest(
+        &mut self,
+        len: u64,
+        budget: &Budget,
+        account: &mut Account,
+    ) -> Result<(), Error> {
+        while let Some(extent) = self.gather() {
+            self.settle_group(account.summary.fault_of(extent, len), budget, account)?;
         }
-        (self.state.group, self.state.bounding) = (0..0, false);
-        Ok(true)
+        self.group.end = self.selection.slots().len();
+        self.settle_group(Some(account.summary.fault_of_missing()), budget, account)?;
+        self.group = 0..0;
+        self.scan = Scan::Choosing;
+        Ok(())
     }
 
-    /// Hands the interval to each slot of the group. Decoding paid for the first copy only.
-    fn close(&mut self, fault: Option<Cause>, budget: &Budget) -> Result<(), Error> {
-        let state = &mut self.state;
-        let fault = state.too_large.then_some(Cause::TooLargeToHold).or(fault);
-        let bytes = self.store.items().get(state.mark..).filter(|_| fault.is_none());
-        let bytes = bytes.unwrap_or_default();
-        for place in state.group.clone() {
-            if place > state.group.start {
-                state.handed_again += bytes.len() as u64;
-                budget.charge(bytes.len() as u64)?;
+    /// Hands the object, or `fault`, to each slot of the group.
+    fn settle_group(
+        &mut self,
+        fault: Option<Cause>,
+        budget: &Budget,
+        account: &mut Account,
+    ) -> Result<(), Error> {
+        let object = match fault {
+            _ if self.too_large => Err(Cause::TooLargeToHold),
+            Some(cause) => Err(cause),
+            None => Ok(self.store.items().get(self.object_at..).by_invariant()),
+        };
+        let len = object.map_or(0, <[u8]>::len);
+        for place in self.group.clone() {
+            // Decoding paid for the first copy only.
+            if place > self.group.start {
+                account.charge_copy(budget, len)?;
             }
             let Some(slot) = self.selection.slots().get_mut(place) else { break };
-            *slot = Slot { at: state.mark, end: bytes.len() as u64, fault, ..*slot };
-            let slot = *slot;
-            self.selection.deliver(slot, bytes);
+            let unsettled = *slot;
+            slot.state = match object {
+                Ok(_) => State::Stored { at: self.object_at, len },
+                Err(cause) => State::Failed(cause),
+            };
+            self.selection.deliver(unsettled, object);
         }
-        state.mark = if S::KEEPS { state.mark + bytes.len() } else { 0 };
-        self.store.truncate(state.mark);
-        (state.group.start, state.too_large) = (state.group.end, false);
+        if S::KEEPS {
+            self.object_at += len;
+        }
+        self.store.truncate(self.object_at);
+        self.group.start = self.group.end;
+        self.too_large = false;
         Ok(())
     }
 
     /// The object of a settled slot, where objects are kept.
-    pub(crate) fn object(&self, slot: &Slot) -> Result<&[u8], Error> {
-        slot.fault.map_or(Ok(()), Err)?;
-        let bytes = self.store.items().get(slot.at..slot.at + slot.end as usize);
-        Ok(bytes.ok_or(Cause::MemoryTooSmall)?)
+    pub(crate) fn object(&self, slot: &Slot) -> Result<&[u8], Cause> {
+        match slot.state {
+            State::Stored { at, len } => {
+                self.store.items().get(at..at + len).ok_or(Cause::MemoryTooSmall)
+            }
+            State::Failed(cause) => Err(cause),
+            State::Wanted | State::Open { .. } | State::Bounded { .. } => Err(Cause::OutOfOrder),
+        }
     }
 
-    /// Brings the summary up to date. A failed attempt leaves no object behind.
-    pub(crate) fn settle(&mut self, pass: &mut Pass<impl Memory>, index_bytes: usize) {
-        if matches!(pass.end, Some(Err(_))) {
+    /// The most memory that the slots and the store have in use.
+    pub(crate) fn memory_bytes(&mut self) -> usize {
+        size_of_val(self.selection.slots()) + self.peak
+    }
+
+    /// Ends a feed. A failed attempt leaves no object behind.
+    pub(crate) fn record(
+        &mut self,
+        pass: &mut Pass<impl Memory>,
+        progress: Progress,
+    ) -> Result<(), Error> {
+        if progress.is_err() {
             self.store.truncate(0);
         }
-        let buffers = size_of_val(self.selection.slots()) + self.state.peak + index_bytes;
-        pass.tally(buffers, core::mem::take(&mut self.state.handed_again));
+        pass.tally(self.memory_bytes());
+        pass.account.record(progress)
     }
 }

@@ -26,24 +26,35 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
-mod builder;
 mod collect;
 mod container;
 mod index;
-mod indexed;
 mod lookup;
 mod pass;
+mod pull;
 mod scanner;
 mod slot;
+mod sort;
+mod summary;
 mod walk;
+mod work;
 
-pub use builder::IndexBuilder;
-pub use container::{Container, Pull, Summary};
+pub use container::Container;
+pub use index::builder::IndexBuilder;
+pub use index::lookup::IndexedLookup;
 pub use index::{Access, Index};
-pub use indexed::IndexedLookup;
 pub use lookup::Lookup;
+pub use pull::Pull;
 pub use slot::Slot;
+pub use summary::Summary;
 pub use walk::{Member, Walk};
 
-/// The work of handling one header entry, or one slot.
-const ENTRY_WORK: u64 = 16;
+/// The parts of an indexed lookup, from which `pdfbound` makes one that remembers. They are for that
+/// crate alone, and may change in any release.
+#[doc(hidden)]
+pub mod index_parts {
+    pub use crate::index::cursor::Cursor;
+    pub use crate::index::search::{Search, Searched};
+    pub use crate::index::space::Growth;
+    pub use crate::pull::{Account, Feed, Flow, Progress};
+}

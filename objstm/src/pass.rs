@@ -1,84 +1,136 @@
 //! One run through a container: decodes it, scans its header, and applies the rules of both.
+//!
+//! A pass is in the header until `First` bytes have come out, and in the body from then on. No
+//! chunk straddles the two, so a caller never has to split one.
 
-use crate::scanner::{Entry, Scanner, Visit};
-use crate::{Container, ENTRY_WORK, Summary};
+use crate::pull::{Account, Feed};
+use crate::scanner::{Entry, Scanner};
+use crate::{Container, work};
 use core::ops::Range;
-use pdfbound_core::{Budget, CHUNK_BYTES, Cause, Decoder, Error, Memory, Mode, Status};
+use pdfbound_core::{CHUNK_BYTES, Cause, Decoder, Error, Memory, Mode, Repair, Status};
 
-/// The result of taking some input: true once all the work is done.
-pub(crate) type Progress = Result<bool, Error>;
-
-/// The arguments of a `feed`. Its input is advanced past what is consumed.
-pub(crate) struct Feed<'a> {
-    pub(crate) budget: &'a Budget<'a>,
-    pub(crate) input: &'a [u8],
+/// Decoded bytes, and their position in the stream.
+#[derive(Clone, Copy)]
+pub(crate) struct Chunk<'a> {
+    pub(crate) at: u64,
+    pub(crate) bytes: &'a [u8],
 }
 
-impl<'a> Feed<'a> {
-    /// Consumes `count` bytes.
-    pub(crate) fn take(&mut self, count: usize) -> &'a [u8] {
-        self.input.split_off(..count).unwrap_or_default()
+impl<'a> Chunk<'a> {
+    pub(crate) fn end(self) -> u64 {
+        self.at + self.bytes.len() as u64
+    }
+
+    /// The bytes that lie in `range`, which may be none.
+    pub(crate) fn within(self, range: Range<u64>) -> &'a [u8] {
+        let place = |position: u64| position.min(self.end()).saturating_sub(self.at) as usize;
+        self.bytes.get(place(range.start)..place(range.end)).unwrap_or(&[])
     }
 }
 
-/// Decoded bytes, after their position in the stream.
-pub(crate) type Chunk<'a> = (u64, &'a [u8]);
-
 pub(crate) enum Event<'a> {
     NeedsInput,
-    /// It is all header or all body.
-    Data(Chunk<'a>),
+    /// The decoder worked, and has no output yet.
+    Paused,
+    /// Some of the header was scanned.
+    Header,
     HeaderEnd,
+    Body(Chunk<'a>),
     /// The stream has passed its integrity policy.
     End,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Phase {
+    #[default]
+    Scanning,
+    /// Lenient mode met a bad token. What follows cannot be paired up, so it is passed over.
+    Skipping,
+    Ended,
+}
+
+/// How the entries so far are ordered.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Order {
+    /// The greatest start of an object.
+    pub(crate) greatest: Option<u64>,
+    /// Whether a start was less than one before it.
+    pub(crate) unsorted: bool,
+}
+
+impl Order {
+    fn note(&mut self, entry: Entry) {
+        match self.greatest {
+            Some(greatest) if entry.start < greatest => self.unsorted = true,
+            _ => self.greatest = Some(entry.start),
+        }
+    }
 }
 
 /// The header as far as it has been read.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Header {
+    phase: Phase,
     pub(crate) scanner: Scanner,
-    /// The greatest start of an object.
-    pub(crate) greatest: Option<u64>,
-    pub(crate) unsorted: bool,
-    /// Set by a bad token in lenient mode: the rest of the header is not scanned.
-    pub(crate) broken: bool,
-    pub(crate) ended: bool,
+    pub(crate) order: Order,
 }
 
 impl Header {
-    /// Scans the bytes at `at`, or ends the header if there are none. Returns the fault, if any.
-    fn read(&mut self, of: &Container, (at, bytes): Chunk, mut visit: impl Visit) -> Option<Error> {
-        let visit = |entry: Entry| {
-            self.unsorted |= Some(entry.start) < self.greatest;
-            self.greatest = self.greatest.max(Some(entry.start));
+    fn scan(&mut self, chunk: Chunk, first: u64, mut visit: impl FnMut(Entry)) -> Option<Error> {
+        if self.phase == Phase::Skipping {
+            return None;
+        }
+        let scanned = self.scanner.scan(chunk.bytes, first, |entry| {
+            self.order.note(entry);
             visit(entry);
-        };
-        self.ended = bytes.is_empty();
-        let fault = match bytes {
-            _ if self.broken => return None,
-            [] => self.scanner.finish(of.first, visit).err().map(|cause| (cause, 0)),
-            _ => self.scanner.scan(bytes, of.first, visit).err(),
-        };
-        self.broken = fault.is_some();
-        let miscounted = self.ended && self.scanner.tokens / 2 != of.count;
-        let (cause, scanned) = fault.or(miscounted.then_some((Cause::WrongCount, 0)))?;
-        Some(Error::at(cause, at + scanned as u64, cause != Cause::StructureLimit))
+        });
+        let fault = scanned.err()?;
+        self.phase = Phase::Skipping;
+        Some(header_fault(fault.cause, chunk.at + fault.scanned as u64))
     }
+
+    fn end(&mut self, container: &Container, mut visit: impl FnMut(Entry)) -> Option<Error> {
+        if core::mem::replace(&mut self.phase, Phase::Ended) == Phase::Skipping {
+            return None;
+        }
+        let finished = self.scanner.finish(container.first, |entry| {
+            self.order.note(entry);
+            visit(entry);
+        });
+        match finished {
+            Err(cause) => Some(header_fault(cause, container.first)),
+            Ok(()) if u64::from(self.scanner.entries()) == container.count => None,
+            Ok(()) => Some(header_fault(Cause::WrongCount, container.first)),
+        }
+    }
+}
+
+fn header_fault(cause: Cause, offset: u64) -> Error {
+    Error::at(cause, offset, cause != Cause::StructureLimit)
+}
+
+/// Keeps a fault as a repair if lenient mode gets past it, and fails with it otherwise.
+fn judge(fault: Option<Error>, mode: Mode, repair: &mut Option<Repair>) -> Result<(), Error> {
+    match fault {
+        Some(fault) if fault.is_repairable() && mode == Mode::Lenient => {
+            *repair = Some(fault.into());
+        }
+        Some(fault) => return Err(fault),
+        None => {}
+    }
+    Ok(())
 }
 
 pub(crate) struct Pass<M> {
     pub(crate) container: Container,
     pub(crate) decoder: Decoder<M>,
     pub(crate) input_at: u64,
-    /// Where the input that is wanted now ends.
-    pub(crate) input_stop: u64,
     pub(crate) output_at: u64,
     pub(crate) header: Header,
-    pub(crate) summary: Summary,
-    /// How much of the decoder's report is in the summary.
+    /// Of the whole piece of work, which may take several passes.
+    pub(crate) account: Account,
+    /// How many of the decoder's decoded bytes are in the summary.
     counted: u64,
-    /// How the whole piece of work ended, which may take several passes.
-    pub(crate) end: Option<Result<(), Error>>,
 }
 
 impl<M: Memory> Pass<M> {
@@ -87,121 +139,88 @@ impl<M: Memory> Pass<M> {
             container: container.clone(),
             decoder: Decoder::new(&container.plan, memory)?,
             input_at: container.input.start,
-            input_stop: container.input.end,
             output_at: 0,
             header: Header::default(),
-            summary: Summary::default(),
+            account: Account::default(),
             counted: 0,
-            end: None,
         })
     }
 
+    /// Goes back to the start, for another pass.
     pub(crate) fn rewind(&mut self) -> Result<(), Error> {
-        self.tally(0, 0);
-        (self.input_at, self.output_at, self.counted) = (self.container.input.start, 0, 0);
+        self.tally(0);
+        self.input_at = self.container.input.start;
+        self.output_at = 0;
+        self.counted = 0;
         self.header = Header::default();
         self.decoder.restart(&self.container.plan)
     }
 
     pub(crate) fn wants(&self) -> Option<Range<u64>> {
-        self.end.is_none().then_some(self.input_at..self.input_stop)
+        if self.account.has_ended() { None } else { Some(self.input_at..self.container.input.end) }
     }
 
-    /// Decodes at most `room` bytes, and shows `visit` the header entries in them.
+    /// Decodes at most `room` bytes, and shows `visit` the header entries in them. The account
+    /// comes back with the event, since a chunk keeps the whole pass borrowed.
     pub(crate) fn next<'a, 'feed: 'a>(
         &'a mut self,
         feed: &mut Feed<'feed>,
         room: u64,
-        visit: impl Visit,
-    ) -> Result<Event<'a>, Error> {
-        let (container, at, tokens) = (&self.container, self.output_at, self.header.scanner.tokens);
-        let (mut place, mut fault) = (0, None);
-        let event = if at == container.first && !self.header.ended {
-            fault = self.header.read(container, (at, &[]), visit);
-            Event::HeaderEnd
-        } else {
-            let (left, in_header) = (container.input.end - self.input_at, at < container.first);
-            let room = if in_header { room.min(container.first - at) } else { room };
-            let (input, room) = (clip(feed.input, left), room.min(CHUNK_BYTES as u64) as usize);
-            let step = self.decoder.step(feed.budget, input, input.len() as u64 == left, room)?;
-            self.input_at += feed.take(step.consumed).len() as u64;
-            self.output_at += step.output.len() as u64;
-            match step.status {
-                Status::NeedsInput => Event::NeedsInput,
-                Status::Output if in_header => {
-                    fault = self.header.read(container, (at, step.output), visit);
-                    let entries = self.header.scanner.tokens / 2 - tokens / 2;
-                    feed.budget.charge_work(entries * ENTRY_WORK + step.output.len() as u64)?;
-                    Event::Data((at, step.output))
-                }
-                Status::Output => Event::Data((at, step.output)),
-                Status::Done if in_header => return Err(Error::at(Cause::WrongCount, at, false)),
-                Status::Done => {
-                    let outside = self.header.greatest.filter(|&start| start >= at);
-                    fault = outside.map(|start| Error::at(Cause::OffsetOutsideData, start, true));
-                    (place, self.summary.passes) = (1, self.summary.passes + 1);
-                    Event::End
-                }
+        visit: impl FnMut(Entry),
+    ) -> Result<(Event<'a>, &'a mut Account), Error> {
+        let Self { container, decoder, header, account, .. } = self;
+        let (at, mode) = (self.output_at, container.plan.mode());
+        let summary = &mut account.summary;
+        if at == container.first && header.phase != Phase::Ended {
+            judge(header.end(container, visit), mode, &mut summary.header_repair)?;
+            return Ok((Event::HeaderEnd, account));
+        }
+
+        let in_header = at < container.first;
+        let room = if in_header { room.min(container.first - at) } else { room };
+        let input_left = container.input.end - self.input_at;
+        let input = feed.peek(input_left);
+        let last = input.len() as u64 == input_left;
+        let step = decoder.step(feed.budget, input, last, room.min(CHUNK_BYTES as u64) as usize)?;
+        self.input_at += feed.take(step.consumed).len() as u64;
+        let chunk = Chunk { at, bytes: step.output };
+        self.output_at = chunk.end();
+
+        let event = match step.status {
+            Status::NeedsInput => Event::NeedsInput,
+            Status::Output if chunk.bytes.is_empty() => Event::Paused,
+            Status::Output if in_header => {
+                let before = header.scanner.entries();
+                let fault = header.scan(chunk, container.first, visit);
+                let entries = u64::from(header.scanner.entries() - before);
+                let bytes = chunk.bytes.len() as u64;
+                feed.budget.charge_work(entries * work::ENTRY + bytes * work::HEADER_BYTE)?;
+                judge(fault, mode, &mut summary.header_repair)?;
+                Event::Header
+            }
+            Status::Output => Event::Body(chunk),
+            Status::Done if in_header => return Err(Error::at(Cause::WrongCount, at, false)),
+            Status::Done => {
+                summary.passes += 1;
+                let outside = header.order.greatest.filter(|&start| start >= at);
+                let fault = outside.map(|start| header_fault(Cause::OffsetOutsideData, start));
+                judge(fault, mode, &mut summary.offset_repair)?;
+                Event::End
             }
         };
-        if let Some(fault) = fault {
-            let tolerated = fault.is_repairable() && container.plan.mode() == Mode::Lenient;
-            self.summary.header[place] = Some(tolerated.then_some(fault.into()).ok_or(fault)?);
-        }
-        Ok(event)
+        Ok((event, account))
     }
 
     /// Brings the summary up to date. `buffers` is the memory in use besides the decoder's.
-    pub(crate) fn tally(&mut self, buffers: usize, handed_again: u64) {
-        let (report, summary) = (self.decoder.report(), &mut self.summary);
-        summary.decoded_bytes += report.decoded_bytes - self.counted + handed_again;
-        self.counted = report.decoded_bytes;
-        let bytes = self.decoder.memory_bytes() as u64 + buffers as u64;
-        summary.peak_buffer_bytes = summary.peak_buffer_bytes.max(bytes);
+    pub(crate) fn tally(&mut self, buffers: usize) {
+        let decoded = self.decoder.report().decoded_bytes;
+        self.account.summary.decoded_bytes += decoded - self.counted;
+        self.counted = decoded;
+        self.account.note_memory(self.decoder.memory_bytes().saturating_add(buffers));
     }
 
-    /// Keeps the decoder's report, once a pass from the start has ended.
+    /// Puts the decoder's report in the summary.
     pub(crate) fn keep_report(&mut self) {
-        self.summary.stream = Some(self.decoder.report().clone());
-    }
-
-    /// Succeeds once the work has ended well.
-    pub(crate) fn ended(&self) -> Result<(), Error> {
-        self.end.unwrap_or(Err(Cause::OutOfOrder.into()))
+        self.account.summary.stream = Some(self.decoder.report().clone());
     }
 }
-
-/// At most the first `limit` bytes.
-pub(crate) fn clip(bytes: &[u8], limit: u64) -> &[u8] {
-    usize::try_from(limit).ok().and_then(|limit| bytes.get(..limit)).unwrap_or(bytes)
-}
-
-/// Implements `Pull` for a type with a `pass` field, an `advance` method that takes input, and a
-/// `settle` method that tidies up after it.
-macro_rules! pull {
-    ($name:ident<$($parameter:ident),*> where $($bounds:tt)*) => {
-        impl<$($parameter),*> crate::Pull for $name<$($parameter),*> where $($bounds)* {
-            fn wants(&self) -> Option<core::ops::Range<u64>> {
-                self.pass.wants()
-            }
-
-            fn feed(&mut self, budget: &pdfbound_core::Budget, input: &[u8]) -> Result<(), Error> {
-                let Some(wanted) = self.wants() else { return self.pass.ended() };
-                // A host that feeds nothing when bytes are wanted would otherwise loop for ever.
-                let result = match input {
-                    [] if !wanted.is_empty() => Err(pdfbound_core::Cause::InputEnded.into()),
-                    _ => self.advance(&mut Feed { budget, input }),
-                };
-                self.pass.end = result.map(|done| done.then_some(())).transpose();
-                self.pass.summary.failure = result.err().map(|error| error.cause());
-                self.settle();
-                result.map(drop)
-            }
-
-            fn summary(&self) -> &crate::Summary {
-                &self.pass.summary
-            }
-        }
-    };
-}
-pub(crate) use pull;

@@ -1,11 +1,14 @@
 //! Every member of a container, for parsers that load eagerly.
 
-use crate::Container;
 use crate::collect::{Collector, Selection};
-use crate::pass::{Feed, Pass, Progress, pull};
+use crate::pass::Pass;
+use crate::pull::{Feed, Flow, Progress};
 use crate::scanner::Entry;
 use crate::slot::{OpenEnds, Slot};
-use pdfbound_core::{Buffer, Cause, Error, Memory};
+use crate::{Container, Pull, Summary};
+use core::fmt;
+use core::ops::Range;
+use pdfbound_core::{Budget, Buffer, Cause, Error, Invariant, Memory};
 
 /// One entry of a container. It is provisional until the [`Walk`] ends well.
 #[derive(Debug)]
@@ -19,12 +22,13 @@ pub struct Member<'a> {
     pub bytes: Result<&'a [u8], Error>,
 }
 
-/// The entries from `from` on, as many as there are slots for.
+/// The entries of one pass: those from `from` on, as many as there are slots for.
 struct Run<S, F> {
     slots: S,
     open: OpenEnds,
     from: u64,
-    full: bool,
+    /// Whether an entry found no slot, so that another pass is due.
+    overflowed: bool,
     visit: F,
 }
 
@@ -37,17 +41,19 @@ impl<S: Buffer<Slot>, F: FnMut(Member<'_>)> Selection for Run<S, F> {
 
     fn offer(&mut self, entry: Entry) {
         self.open.close(self.slots.items_mut(), entry);
-        if u64::from(entry.index) >= self.from && !self.full {
-            let (mut slot, mut open) = (Slot::new(entry.number, None), self.open);
-            open.assign(&mut slot, self.slots.items().len(), entry);
-            self.full = !self.slots.append(&[slot]);
-            self.open = if self.full { self.open } else { open };
+        if u64::from(entry.index) < self.from || self.overflowed {
+            return;
+        }
+        let place = self.slots.items().len();
+        self.overflowed = !self.slots.append(&[Slot::new(entry.number, None)]);
+        if let Some(slot) = self.slots.items_mut().get_mut(place) {
+            self.open.assign(slot, place, entry);
         }
     }
 
-    fn deliver(&mut self, slot: Slot, bytes: &[u8]) {
-        let bytes = slot.fault.map_or(Ok(bytes), |cause| Err(cause.into()));
-        (self.visit)(Member { index: slot.index.into(), number: slot.number, bytes });
+    fn deliver(&mut self, slot: Slot, object: Result<&[u8], Cause>) {
+        let index = slot.index().by_invariant().into();
+        (self.visit)(Member { index, number: slot.number, bytes: object.map_err(Error::from) });
     }
 }
 
@@ -71,27 +77,54 @@ impl<S: Buffer<Slot>, M: Memory, B: Buffer<u8>, F: FnMut(Member<'_>)> Walk<S, M,
         visit: F,
     ) -> Result<Self, Error> {
         slots.truncate(0);
-        let run = Run { slots, open: OpenEnds::NONE, from: 0, full: false, visit };
+        let run = Run { slots, open: OpenEnds::default(), from: 0, overflowed: false, visit };
         let collector = Collector::new(container, run, store);
         Ok(Self { pass: Pass::new(container, memory)?, collector })
     }
 
     fn advance(&mut self, feed: &mut Feed) -> Progress {
-        let ended = self.collector.run(&mut self.pass, feed)?;
-        if !ended || !self.collector.selection.full {
-            return Ok(ended);
+        let flow = self.collector.run(&mut self.pass, feed)?;
+        if flow == Flow::Finished && self.collector.selection.overflowed {
+            self.start_next_pass()?;
+            return Ok(Flow::Unfinished);
         }
-        self.settle();
-        let run = &mut self.collector.selection;
-        let handled = Some(run.slots().len()).filter(|&n| n > 0).ok_or(Cause::MemoryTooSmall)?;
-        (run.from, run.full, run.open) = (run.from + handled as u64, false, OpenEnds::NONE);
-        run.slots.truncate(0);
-        self.pass.rewind().map(|()| false)
+        Ok(flow)
     }
 
-    fn settle(&mut self) {
-        self.collector.settle(&mut self.pass, 0);
+    fn start_next_pass(&mut self) -> Result<(), Error> {
+        self.pass.tally(self.collector.memory_bytes());
+        let run = &mut self.collector.selection;
+        let handled = run.slots.items().len();
+        if handled == 0 {
+            return Err(Cause::MemoryTooSmall.into());
+        }
+        run.from += handled as u64;
+        run.overflowed = false;
+        run.open = OpenEnds::default();
+        run.slots.truncate(0);
+        self.pass.rewind()
     }
 }
 
-pull!(Walk<S, M, B, F> where S: Buffer<Slot>, M: Memory, B: Buffer<u8>, F: FnMut(Member<'_>));
+impl<S: Buffer<Slot>, M: Memory, B: Buffer<u8>, F: FnMut(Member<'_>)> Pull for Walk<S, M, B, F> {
+    fn wants(&self) -> Option<Range<u64>> {
+        self.pass.wants()
+    }
+
+    fn feed(&mut self, budget: &Budget<'_>, input: &[u8]) -> Result<(), Error> {
+        let Some(wanted) = self.wants() else { return self.pass.account.result() };
+        let progress =
+            Feed::new(budget, input, wanted).and_then(|mut feed| self.advance(&mut feed));
+        self.collector.record(&mut self.pass, progress)
+    }
+
+    fn summary(&self) -> &Summary {
+        &self.pass.account.summary
+    }
+}
+
+impl<S, M, B, F> fmt::Debug for Walk<S, M, B, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Walk").field("account", &self.pass.account).finish_non_exhaustive()
+    }
+}

@@ -135,3 +135,15 @@ pub fn each_fixture_in_64_mib(check: fn(&str)) {
     }
     assert!(failed.is_empty(), "{}", failed.concat());
 }
+
+/// The frame header of a grey JPEG of 30,000 by 30,000 pixels.
+pub const HUGE_JPEG: &[u8] = b"\xff\xd8\xff\xc0\x00\x0b\x08\x75\x30\x75\x30\x01\x01\x11\x00";
+
+/// A page with these resources beside its font, and this content.
+pub fn with_resources(resources: &str, content: &[u8]) -> pdfbound_fixtures::pdf::Pdf {
+    use pdfbound_fixtures::pdf::{Pdf, page};
+    let mut pdf = Pdf::with_page("5 0 R");
+    let text = page(2, 4, "5 0 R").replace("/Font <<", &format!("{resources} /Font <<"));
+    pdf.object(3, text).stream(5, "", content);
+    pdf
+}

@@ -1,38 +1,34 @@
 //! Compares either parser embedding with its unguarded host, on real files.
 
-use crate::common::lenient;
-use pdfbound::{Outcome, Settings};
-use std::path::PathBuf;
+use crate::host::Error;
+use pdfbound::Outcome;
+use pdfbound_fixtures::shared;
 
-/// Requires the same text from every file that `plain` reads, but for the `exceptions`. Returns what
-/// `plain` gave for those.
+/// Requires the same text from every file that `plain` reads, but for the `exceptions`, which have
+/// the embedding's outcome. Returns what `plain` gave for those.
 pub fn compare(
     plain: fn(&[u8]) -> Option<String>,
-    guarded: fn(&[u8], Settings) -> (Outcome, String),
+    guarded: impl Fn(&[u8]) -> Result<(Outcome, String), Error>,
     exceptions: &[(&str, Outcome)],
-) -> Vec<(PathBuf, String)> {
-    let corpus = pdfbound_fixtures::shared::corpus();
-    let (mut same, mut cleared, mut different) = (0, 0, Vec::new());
-    let mut texts = Vec::new();
-    for (path, answers) in &corpus {
+) -> Vec<String> {
+    let files = [shared::corpus(), shared::documents("real")].concat();
+    let (mut same, mut different, mut texts) = (0, Vec::new(), Vec::new());
+    for (path, _) in &files {
         let file = std::fs::read(path).unwrap();
         let Ok(Some(expected)) = std::panic::catch_unwind(|| plain(&file)) else { continue };
-        let (mut result, mut tally) = (guarded(&file, Settings::default()), &mut same);
-        if result.0 == Outcome::Damaged {
-            (result, tally) = (guarded(&file, lenient()), &mut cleared);
-            assert_ne!(result.0, Outcome::Ok, "{path:?} was repaired in silence");
-        }
-        if matches!(result.0, Outcome::Ok | Outcome::Repaired) && result.1 == expected {
-            *tally += 1;
-        } else {
-            texts.push((path.clone(), expected));
-            different.push((pdfbound_fixtures::shared::text(&answers["file"]), result.0));
+        match guarded(&file) {
+            Ok((_, text)) if text == expected => same += 1,
+            result => {
+                let outcome = result.map_or_else(|error| error.outcome(), |read| read.0);
+                different.push((path.file_name().unwrap().to_str().unwrap(), outcome));
+                texts.push(expected);
+            }
         }
     }
-    println!("{same} the same, {cleared} the same in lenient mode, of {}", corpus.len());
-    if !corpus.is_empty() {
+    println!("{same} the same, of {}", files.len());
+    if !files.is_empty() {
         assert_eq!(different, exceptions);
-        assert!(same > corpus.len() / 2);
+        assert!(same > files.len() / 2);
     }
     texts
 }

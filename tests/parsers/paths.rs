@@ -48,13 +48,14 @@ fn a_stream_is_charged_each_time_a_page_names_it() {
     };
     assert_eq!(text(&file(3), tight()), ok("Again\nAgain\nAgain\n"));
     assert_eq!(text(&file(4), tight()), no_text(Outcome::DecodedSizeLimit));
-    let small_pages = Settings::builder().max_stream(512 << 10).build().unwrap();
-    assert_eq!(text(&file(2), small_pages), no_text(Outcome::ObjectSizeLimit));
+    // Content is never held, so it may be longer than a stream in memory.
+    let small_streams = Settings::builder().max_stream(1 << 10).build().unwrap();
+    assert_eq!(text(&file(2), small_streams), ok("Again\nAgain\n"));
 }
 
 #[test]
 fn a_filter_that_cannot_be_measured_is_refused() {
-    for filter in ["/BrotliDecode", "[/ASCIIHexDecode /PaperDecode]"] {
+    for filter in ["/PaperDecode", "[/ASCIIHexDecode /PaperDecode]"] {
         let file = writer::with_content(filter, &encode::hex(&showing("Page")));
         assert_eq!(text(&file, lenient()), no_text(Outcome::Unsupported), "{filter}");
     }
@@ -62,7 +63,7 @@ fn a_filter_that_cannot_be_measured_is_refused() {
 
 #[test]
 fn encrypted_streams_are_decrypted_and_then_bounded() {
-    for name in ["good-rc4", "good-aes-128"] {
+    for name in ["good-rc4", "good-aes-128", "good-aes-256"] {
         assert_eq!(text(&encrypted(name), tight()), ok("Sealed\n"), "{name}");
     }
     for name in ["bad-expand-content", "bad-expand-object-stream"] {

@@ -9,7 +9,7 @@ pub fn status(outcome: Outcome) -> StatusCode {
     use Outcome::*;
     match outcome {
         Ok | Repaired => StatusCode::OK,
-        DecodedSizeLimit | WorkLimit | ObjectSizeLimit | StructureLimit => {
+        DecodedSizeLimit | WorkLimit | ImageSizeLimit | ObjectSizeLimit | StructureLimit => {
             StatusCode::PAYLOAD_TOO_LARGE
         }
         Unsupported => StatusCode::UNSUPPORTED_MEDIA_TYPE,

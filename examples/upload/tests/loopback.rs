@@ -85,8 +85,11 @@ async fn pass_the_deadline() {
 async fn documents_get_their_verdicts() {
     let server = Server::start(Arc::new(check)).await;
     let broken_table = [read("good-small.pdf"), b"startxref\n1\n%%EOF\n".to_vec()].concat();
+    let huge = "/Subtype /Image /Width 30000 /Height 30000 /BitsPerComponent 8";
+    let huge_image = pdf::Pdf::with_page("[]").stream(5, huge, b"").with_table("/Root 1 0 R");
     for (file, expected) in [
         (read("good-small.pdf"), "200 ok"),
+        (huge_image, "413 image-size-limit"),
         (broken_table, "200 repaired"),
         (read("bad-expand-flate.pdf"), "413 decoded-size-limit"),
         (read("bad-slow-fixed-blocks.pdf"), "413 work-limit"),

@@ -1,4 +1,4 @@
-// pdfbound: PDF filter decoders and object-stream lookups, at a cost fixed in advance.
+// pdfbound: PDF filter decoders, object-stream lookups and documents, at a cost fixed in advance.
 // SPDX-License-Identifier: MIT OR Apache-2.0
 //
 // - A call returns PDFBOUND_OK, or the outcome that stopped it. If `error` is not NULL, a failed
@@ -16,6 +16,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The size of a codec's name, with its NUL.
+#define PDFBOUND_CODEC_BYTES 32
+
 // The usual limit on decoded bytes per document: 128 MiB.
 #define PDFBOUND_DEFAULT_MAX_DECODED 134217728
 
@@ -24,6 +27,15 @@
 
 // The most output that one step gives.
 #define PDFBOUND_CHUNK_BYTES 65536
+
+// A check's flag, for files from strangers: as `pdfbound check --upload`.
+#define PDFBOUND_CHECK_UPLOAD 1
+
+// A check's flag: count without producing bytes where nothing needs them.
+#define PDFBOUND_CHECK_SIZE_ONLY 2
+
+// A check's flag: hash each stream's output.
+#define PDFBOUND_CHECK_SHA256 4
 
 // Stands for an offset or an index that is not known.
 #define PDFBOUND_NONE 18446744073709551615ull
@@ -41,7 +53,8 @@
 // not computed.
 #define PDFBOUND_COUNT_ONLY 2
 
-// An allowance of decoded bytes and of work. Nothing is refunded, and once tripped it stays so.
+// An allowance of decoded bytes and of work, with settings and perhaps a deadline. Nothing is
+// refunded, and once tripped it stays so.
 typedef struct pdfbound_budget pdfbound_budget;
 
 // An object stream: its filters, where its raw data lies, and its /N and /First.
@@ -50,14 +63,27 @@ typedef struct pdfbound_container pdfbound_container;
 // Decodes one stream at a time, from input in pieces of any size.
 typedef struct pdfbound_decoder pdfbound_decoder;
 
+// An open PDF file, of which it keeps at most 4 MiB. It runs one task at a time: a task that is
+// stepped while another is half way fails with PDFBOUND_INVALID_USE.
+typedef struct pdfbound_document pdfbound_document;
+
+// Bounds how many jobs run at once. The worst case on a machine is `workers` times the budget.
+typedef struct pdfbound_gate pdfbound_gate;
+
 // What one pass learnt about a container, so that each later lookup decodes only a small part.
 typedef struct pdfbound_index pdfbound_index;
 
 // Takes objects out of a container, and holds them until it is freed.
 typedef struct pdfbound_lookup pdfbound_lookup;
 
+// The right to run one job. It stands for a running worker, never for a waiting request.
+typedef struct pdfbound_permit pdfbound_permit;
+
 // A filter chain that is known to be valid. Any number of decoders and containers may use one.
 typedef struct pdfbound_plan pdfbound_plan;
+
+// One question about a file or a stream, and its answer.
+typedef struct pdfbound_task pdfbound_task;
 
 // How a call or a piece of work ended. Later versions may add values: treat those as failures.
 typedef int32_t pdfbound_outcome;
@@ -80,6 +106,32 @@ typedef struct pdfbound_error {
   // The stage, offset and cause in words: UTF-8, ended by a NUL.
   char message[PDFBOUND_MESSAGE_BYTES];
 } pdfbound_error;
+
+// Limits, in bytes unless they say otherwise. Start from `pdfbound_settings_default`.
+typedef struct pdfbound_settings {
+  // Decoded bytes per document: 64 KiB and up.
+  uint64_t max_decoded;
+  // One stream held in memory: 1 and up.
+  uint64_t max_stream;
+  // One object: 1 and up.
+  uint64_t max_object;
+  // Decoded bytes per lookup: 64 KiB and up, or 0 for the larger of 128 MiB and twice
+  // `max_stream`.
+  uint64_t max_lookup;
+  // The decoded size of one image. 0 means 256 MiB, and no limit in a check without
+  // PDFBOUND_CHECK_UPLOAD.
+  uint64_t max_image;
+  // Memory for the indexes of all of a document's object streams, or 0 for none.
+  uint64_t index_memory;
+  // Wall clock for one budget: above 0, or INFINITY.
+  double timeout_seconds;
+  // The permits of a gate: 1 to 64.
+  uint32_t workers;
+  // Nonzero to repair damaged stream data, and report each repair.
+  uint32_t lenient;
+  // Zeros, kept for later fields.
+  uint64_t reserved[8];
+} pdfbound_settings;
 
 // What a decoder needs next.
 typedef int32_t pdfbound_status;
@@ -118,6 +170,42 @@ typedef struct pdfbound_report {
   // Zeros, kept for later fields.
   uint64_t reserved[6];
 } pdfbound_report;
+
+// What is known of a document so far.
+typedef struct pdfbound_facts {
+  // How many repairs its table and the objects that were read have needed: at most 101.
+  uint64_t repairs;
+  // 1 if the file is encrypted.
+  uint32_t is_encrypted;
+  // Zeros, kept for later fields.
+  uint32_t reserved[13];
+} pdfbound_facts;
+
+// A reading of a gate.
+typedef struct pdfbound_counts {
+  // Permits that are taken now.
+  uint64_t running;
+  // Of those, the ones whose job was cancelled or expired, and has not yet ended.
+  uint64_t abandoned;
+  // Jobs refused since the gate was made.
+  uint64_t refused;
+  // Zeros, kept for later fields.
+  uint64_t reserved[5];
+} pdfbound_counts;
+
+// The size of an image once it is decoded. Each number saturates.
+typedef struct pdfbound_image {
+  // Pixels in a row.
+  uint64_t width;
+  // Rows.
+  uint64_t height;
+  // Width times components times bits, rounded up to whole bytes, times the height.
+  uint64_t bytes;
+  // 1 if the stream is an image. Otherwise every field is 0.
+  uint32_t is_image;
+  // Zeros, kept for later fields.
+  uint32_t reserved[3];
+} pdfbound_image;
 
 // The bytes of the host's source that are wanted next. The range can be empty: feed 0 bytes then.
 typedef struct pdfbound_range {
@@ -158,6 +246,29 @@ typedef struct pdfbound_slot {
   uint64_t index;
 } pdfbound_slot;
 
+// What a task came to. The fields that its kind has no use for are 0.
+typedef struct pdfbound_answer {
+  // PDFBOUND_OK, PDFBOUND_REPAIRED or the failure. For a check it is the verdict on the file.
+  // PDFBOUND_INVALID_USE until the task ends.
+  pdfbound_outcome outcome;
+  // The verdict of a stream's checksums.
+  pdfbound_checksum checksum;
+  // Data, text or JSON, with no NUL after it. It lasts until the task is freed or goes on.
+  const uint8_t *bytes;
+  // How many bytes there are.
+  size_t len;
+  // How many repairs a stream has.
+  uint64_t repairs;
+  // The size of an image. After PDFBOUND_IMAGE_SIZE_LIMIT it is the size so far.
+  struct pdfbound_image image;
+  // The full name of the image codec that the data is still encoded with, or an empty string.
+  char stops_at[PDFBOUND_CODEC_BYTES];
+  // 1 if a password is missing or wrong.
+  uint32_t needs_password;
+  // Zeros, kept for later fields.
+  uint32_t reserved[15];
+} pdfbound_answer;
+
 // All the input is consumed: give it more.
 #define PDFBOUND_NEEDS_INPUT 0
 
@@ -191,16 +302,16 @@ typedef struct pdfbound_slot {
 // A chain, row, token or object count is too large.
 #define PDFBOUND_STRUCTURE_LIMIT 7
 
-// The deadline passed. For a host's own use: no call returns it.
+// The deadline passed.
 #define PDFBOUND_EXTRACTION_TIMEOUT 8
 
-// The data is encrypted, or a filter is unknown.
+// A password is missing or wrong, or a filter or a security handler is unknown.
 #define PDFBOUND_UNSUPPORTED 9
 
 // The budget was cancelled.
 #define PDFBOUND_CANCELLED 10
 
-// Every worker is busy. For a host's own use: no call returns it.
+// Every permit of the gate is taken.
 #define PDFBOUND_TOO_MANY_REQUESTS 11
 
 // The caller broke a rule of the interface, or asked for more memory than there is.
@@ -211,6 +322,9 @@ typedef struct pdfbound_slot {
 
 // The library panicked, which is a bug in it.
 #define PDFBOUND_WORKER_FAILED 14
+
+// An image would decode to more than its limit.
+#define PDFBOUND_IMAGE_SIZE_LIMIT 15
 
 // Only sizes were counted, or the decode has not reached it.
 #define PDFBOUND_CHECKSUM_NOT_COMPUTED 0
@@ -228,13 +342,21 @@ typedef struct pdfbound_slot {
 extern "C" {
 #endif // __cplusplus
 
-// Makes a budget of `max_decoded` bytes, with a work allowance that grows with it.
+// Makes a budget of `max_decoded` bytes, with a work allowance that grows with it. It has the
+// default settings otherwise, and no deadline.
 pdfbound_outcome pdfbound_budget_new(uint64_t max_decoded,
                                      struct pdfbound_budget **result,
                                      struct pdfbound_error *error);
 
+// Makes a budget of the settings' `max_decoded`, which trips once their timeout has passed from
+// now. Tasks and `pdfbound_decode` take their other limits and their mode from it.
+pdfbound_outcome pdfbound_budget_from_settings(const struct pdfbound_settings *settings,
+                                               struct pdfbound_budget **result,
+                                               struct pdfbound_error *error);
+
 // Makes a budget inside `parent`, up to 64 deep. Its charges count against both, and it stops when
-// either trips. Passing its own limit does not trip `parent`.
+// either trips. Passing its own limit does not trip `parent`. It has the same settings and
+// deadline.
 pdfbound_outcome pdfbound_budget_child(const struct pdfbound_budget *parent,
                                        uint64_t max_decoded,
                                        struct pdfbound_budget **result,
@@ -321,9 +443,165 @@ pdfbound_outcome pdfbound_decoder_repair(const struct pdfbound_decoder *decoder,
 // Frees the decoder and its workspace.
 void pdfbound_decoder_free(struct pdfbound_decoder *decoder);
 
-// Sets up the pass that builds an index, and charges it to `budget`. It allocates `index_memory`
-// bytes now, and gives back what it did not need when the pass ends. Any size works: less memory
-// makes each lookup decode more.
+// Starts to check a file of `size` bytes: to decode every stream, keep nothing, and report. The
+// answer has the verdict as its `outcome`, and the command line's JSON without the key `file`. The
+// steps succeed even if the file is refused. The password may be empty.
+//
+// # Safety
+// `password` points to `password_len` bytes.
+pdfbound_outcome pdfbound_check(const struct pdfbound_budget *budget,
+                                uint64_t size,
+                                const uint8_t *password,
+                                size_t password_len,
+                                uint32_t flags,
+                                struct pdfbound_task **result,
+                                struct pdfbound_error *error);
+
+// Starts to open a file of `size` bytes: to read its cross-reference data, or to scan for objects
+// if that is broken. The password is the user's or the owner's, as it is typed, and may be empty.
+// All later work on the document is charged to `budget`.
+//
+// # Safety
+// `password` points to `password_len` bytes.
+pdfbound_outcome pdfbound_document_open(const struct pdfbound_budget *budget,
+                                        uint64_t size,
+                                        const uint8_t *password,
+                                        size_t password_len,
+                                        struct pdfbound_task **result,
+                                        struct pdfbound_error *error);
+
+// A handle to the document that the task of `pdfbound_document_open` has opened.
+pdfbound_outcome pdfbound_task_document(struct pdfbound_task *task,
+                                        struct pdfbound_document **result,
+                                        struct pdfbound_error *error);
+
+// Asks for the newest trailer dictionary with a /Root, as JSON. It is null if a rebuilt file has
+// none.
+pdfbound_outcome pdfbound_document_trailer(const struct pdfbound_document *document,
+                                           struct pdfbound_task **result,
+                                           struct pdfbound_error *error);
+
+// Asks for an object, wherever it is, as JSON with its strings decrypted. For a stream it is the
+// dictionary, and for an object that the file lacks it is null.
+pdfbound_outcome pdfbound_document_value(const struct pdfbound_document *document,
+                                         uint32_t number,
+                                         struct pdfbound_task **result,
+                                         struct pdfbound_error *error);
+
+// Asks for an object's text as the file spells it, up to the settings' `max_object`. Strings in the
+// body of an encrypted file are still encrypted.
+pdfbound_outcome pdfbound_document_text(const struct pdfbound_document *document,
+                                        uint32_t number,
+                                        struct pdfbound_task **result,
+                                        struct pdfbound_error *error);
+
+// Asks for the numbers of all streams in the order of the file, as a JSON array. It reads every
+// object that is not in an object stream.
+pdfbound_outcome pdfbound_document_stream_numbers(const struct pdfbound_document *document,
+                                                  struct pdfbound_task **result,
+                                                  struct pdfbound_error *error);
+
+// Asks for a stream's data, decrypted and decoded, up to the settings' `max_stream`.
+pdfbound_outcome pdfbound_document_data(const struct pdfbound_document *document,
+                                        uint32_t number,
+                                        struct pdfbound_task **result,
+                                        struct pdfbound_error *error);
+
+// Finds a stream, to be decoded in fixed memory by `pdfbound_task_next_chunk`. The first answer has
+// `stops_at`, and no bytes. The document may run other tasks between chunks.
+pdfbound_outcome pdfbound_document_reader(const struct pdfbound_document *document,
+                                          uint32_t number,
+                                          struct pdfbound_task **result,
+                                          struct pdfbound_error *error);
+
+// Asks for the decoded size of a stream that is an image, without decoding its pixels. Past the
+// settings' `max_image` the task fails with PDFBOUND_IMAGE_SIZE_LIMIT.
+pdfbound_outcome pdfbound_document_image(const struct pdfbound_document *document,
+                                         uint32_t number,
+                                         struct pdfbound_task **result,
+                                         struct pdfbound_error *error);
+
+// As `pdfbound_check`, for a file that is open.
+pdfbound_outcome pdfbound_document_check(const struct pdfbound_document *document,
+                                         uint32_t flags,
+                                         struct pdfbound_task **result,
+                                         struct pdfbound_error *error);
+
+// What is known as of the last task that ended.
+pdfbound_outcome pdfbound_document_facts(const struct pdfbound_document *document,
+                                         struct pdfbound_facts *result);
+
+// The repair at `place`, which is below the facts' `repairs`. A stream's repairs come with its data.
+pdfbound_outcome pdfbound_document_repair(const struct pdfbound_document *document,
+                                          size_t place,
+                                          struct pdfbound_error *result);
+
+// Frees the handle. Its tasks keep the document until they are freed too.
+void pdfbound_document_free(struct pdfbound_document *document);
+
+// Makes a gate with the settings' `workers` permits. Every job gets those settings.
+pdfbound_outcome pdfbound_gate_new(const struct pdfbound_settings *settings,
+                                   struct pdfbound_gate **result,
+                                   struct pdfbound_error *error);
+
+// Takes a permit, or fails at once with PDFBOUND_TOO_MANY_REQUESTS. The deadline counts from now.
+pdfbound_outcome pdfbound_gate_acquire(const struct pdfbound_gate *gate,
+                                       struct pdfbound_permit **result,
+                                       struct pdfbound_error *error);
+
+// The counts, as of one moment.
+pdfbound_outcome pdfbound_gate_counts(const struct pdfbound_gate *gate,
+                                      struct pdfbound_counts *result);
+
+// Frees the handle. Permits that are taken stay valid.
+void pdfbound_gate_free(struct pdfbound_gate *gate);
+
+// A new handle to the job's budget. If that has tripped when the job ends, its cause is the result,
+// whatever the job made of it.
+pdfbound_outcome pdfbound_permit_budget(const struct pdfbound_permit *permit,
+                                        struct pdfbound_budget **result,
+                                        struct pdfbound_error *error);
+
+// For a caller that stops waiting: trips the job's budget as PDFBOUND_CANCELLED, and counts the
+// job as abandoned. It keeps its permit until that is released. After that this does nothing.
+pdfbound_outcome pdfbound_permit_cancel(const struct pdfbound_permit *permit);
+
+// As `pdfbound_permit_cancel`, but as PDFBOUND_EXTRACTION_TIMEOUT.
+pdfbound_outcome pdfbound_permit_expire(const struct pdfbound_permit *permit);
+
+// For the worker, when its job has ended: gives the permit back. A second call does nothing.
+pdfbound_outcome pdfbound_permit_release(const struct pdfbound_permit *permit);
+
+// Releases the permit, if that is still to do, and frees the handle.
+void pdfbound_permit_free(struct pdfbound_permit *permit);
+
+// Measures a stream that the host is about to give to an image codec. Width, height, components and
+// bits are each the larger of what the dictionary and the data say. It takes time in proportion to
+// the data, and at most 1 MiB. Damage is never an error.
+//
+// `dictionary` is the stream's, and `parameters` the codec's /DecodeParms, as JSON with references
+// resolved. `codec` is a plan's `stops_at`. Any of the three may be NULL. `data` is the output of
+// the filters before the codec, and `globals` the decoded /JBIG2Globals, if there are any.
+//
+// Past the settings' `max_image` it fails with PDFBOUND_IMAGE_SIZE_LIMIT, and `result` has the
+// size so far. Any limit trips the budget. The image's bytes are not charged.
+//
+// # Safety
+// The strings are ended by a NUL, `data` points to `len` bytes, and `globals` to `globals_len`.
+pdfbound_outcome pdfbound_image_measure(const struct pdfbound_budget *budget,
+                                        const char *dictionary,
+                                        const char *codec,
+                                        const char *parameters,
+                                        const uint8_t *data,
+                                        size_t len,
+                                        const uint8_t *globals,
+                                        size_t globals_len,
+                                        struct pdfbound_image *result,
+                                        struct pdfbound_error *error);
+
+// Sets up the pass that builds an index, and charges it to `budget`. It allocates what the
+// container turns out to need, up to `index_memory` bytes. Any size works: less memory makes each
+// lookup decode more.
 pdfbound_outcome pdfbound_index_new(const struct pdfbound_container *container,
                                     const struct pdfbound_budget *budget,
                                     size_t index_memory,
@@ -446,6 +724,67 @@ pdfbound_outcome pdfbound_plan_stops_at(const struct pdfbound_plan *plan, const 
 
 // Frees the handle. What was made from the plan has its own copy.
 void pdfbound_plan_free(struct pdfbound_plan *plan);
+
+// Fills in the defaults.
+pdfbound_outcome pdfbound_settings_default(struct pdfbound_settings *result);
+
+// Decodes a stream that is in memory, up to the settings' `max_stream`. `flags` is 0 for the
+// settings' mode, or PDFBOUND_LENIENT. The task that it gives is done, and its answer has the data.
+// Any limit trips the budget, so `pdfbound_budget_check` reports it even if a parser swallows the
+// failure.
+//
+// # Safety
+// `filters` is as for `pdfbound_plan_new`, and `input` points to `len` bytes.
+pdfbound_outcome pdfbound_decode(const struct pdfbound_budget *budget,
+                                 const char *const *filters,
+                                 size_t count,
+                                 uint32_t flags,
+                                 const uint8_t *input,
+                                 size_t len,
+                                 struct pdfbound_task **result,
+                                 struct pdfbound_error *error);
+
+// Works until it needs bytes of the file, at most 1 MiB, or is done. After a few milliseconds it
+// asks for an empty range, so that an event loop can have a turn. A failure is final.
+pdfbound_outcome pdfbound_task_step(struct pdfbound_task *task,
+                                    struct pdfbound_range *result,
+                                    struct pdfbound_error *error);
+
+// Takes the first bytes of the range that the last step asked for, as few as one. None, or more
+// than were asked for, fail the read as PDFBOUND_IO_ERROR, which a later step or a check's report
+// says. For an empty range it does nothing.
+//
+// # Safety
+// `input` points to `len` bytes.
+pdfbound_outcome pdfbound_task_feed(struct pdfbound_task *task,
+                                    const uint8_t *input,
+                                    size_t len,
+                                    struct pdfbound_error *error);
+
+// Steps and feeds until the task is done, for a file that is all in memory.
+//
+// # Safety
+// `file` points to `len` bytes.
+pdfbound_outcome pdfbound_task_run(struct pdfbound_task *task,
+                                   const uint8_t *file,
+                                   size_t len,
+                                   struct pdfbound_error *error);
+
+// Sets the task of `pdfbound_document_reader`, once it is done, to work on the next chunk of at
+// most 64 KiB. An empty chunk says that the stream has ended well, and until then the chunks are
+// provisional.
+pdfbound_outcome pdfbound_task_next_chunk(struct pdfbound_task *task, struct pdfbound_error *error);
+
+// What the task came to. It is readable after a failure too.
+pdfbound_outcome pdfbound_task_answer(struct pdfbound_task *task, struct pdfbound_answer *result);
+
+// The repair at `place`, which is below the answer's `repairs`.
+pdfbound_outcome pdfbound_task_repair(struct pdfbound_task *task,
+                                      size_t place,
+                                      struct pdfbound_error *result);
+
+// Frees the task and its answer. One that is not done is abandoned, and its document stays usable.
+void pdfbound_task_free(struct pdfbound_task *task);
 
 #ifdef __cplusplus
 }  // extern "C"

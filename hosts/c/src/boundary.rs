@@ -3,6 +3,7 @@
 use crate::error::{Failure, pdfbound_error};
 use crate::outcome::{PDFBOUND_OK, pdfbound_outcome};
 use pdfbound::{Cause, Repair};
+use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -50,6 +51,15 @@ pub(crate) fn get<H, T>(
     })
 }
 
+/// Refuses a bit that is not among `known`, since ignoring it would ignore what it asks for.
+pub(crate) fn check_flags(flags: u32, known: u32) -> Result<(), Failure> {
+    if flags & !known == 0 {
+        Ok(())
+    } else {
+        Err(Failure::Misuse("`flags` has a bit that this version does not know"))
+    }
+}
+
 pub(crate) fn nth_repair(
     mut repairs: impl Iterator<Item = Repair>,
     place: usize,
@@ -77,6 +87,15 @@ pub(crate) unsafe fn array<'a, T>(
     // SAFETY: the pointer is aligned and not null, the size fits an `isize`, and the caller vouches
     // for the contents.
     Ok(unsafe { std::slice::from_raw_parts(items, len) })
+}
+
+/// Borrows a C string, unless it is null.
+///
+/// # Safety
+/// Unless it is null, `text` points to a string that a NUL ends, and that stays unchanged for `'a`.
+pub(crate) unsafe fn string<'a>(text: *const c_char) -> Option<&'a CStr> {
+    // SAFETY: the pointer is not null, and the caller vouches for the NUL.
+    if text.is_null() { None } else { Some(unsafe { CStr::from_ptr(text) }) }
 }
 
 /// Borrows a C buffer, which may be uninitialised. An empty one may be null.

@@ -3,49 +3,48 @@
 use crate::boundary::{call, create, get, required};
 use crate::error::{Failure, pdfbound_error};
 use crate::outcome::pdfbound_outcome;
-use pdfbound::{Budget, Cause};
+use crate::settings::pdfbound_settings;
+use pdfbound::{Budget, Handle, Settings};
 use std::mem::MaybeUninit;
-use std::sync::Arc;
 
 /// The usual limit on decoded bytes per document: 128 MiB.
 pub const PDFBOUND_DEFAULT_MAX_DECODED: u64 = 134_217_728;
 const _: () = assert!(PDFBOUND_DEFAULT_MAX_DECODED == Budget::DEFAULT_LIMIT);
 
-/// Dropping a chain of budgets recurses once for each.
+/// Every charge walks the whole chain of budgets.
 const MAX_DEPTH: usize = 64;
 
-/// An allowance of decoded bytes and of work. Nothing is refunded, and once tripped it stays so.
+/// An allowance of decoded bytes and of work, with settings and perhaps a deadline. Nothing is
+/// refunded, and once tripped it stays so.
 #[derive(Clone)]
-pub struct pdfbound_budget(Arc<Level>);
-
-struct Level {
-    /// It borrows from `_parent`, so it comes first and is dropped first.
-    budget: Budget<'static>,
-    _parent: Option<Arc<Level>>,
+pub struct pdfbound_budget {
+    handle: Handle,
     depth: usize,
 }
 
 impl pdfbound_budget {
-    pub(crate) fn get(&self) -> &Budget<'_> {
-        &self.0.budget
+    pub(crate) fn outermost(handle: Handle) -> Self {
+        Self { handle, depth: 1 }
+    }
+
+    pub(crate) fn handle(&self) -> &Handle {
+        &self.handle
+    }
+
+    pub(crate) fn get(&self) -> Budget<'_> {
+        self.handle.budget()
     }
 
     fn child(&self, limit: u64) -> Result<Self, Failure> {
-        if self.0.depth == MAX_DEPTH {
+        if self.depth == MAX_DEPTH {
             return Err(Failure::Misuse("budgets nest at most 64 deep"));
         }
-        // SAFETY: the parent never moves inside its `Arc`, and is only ever shared. The child keeps
-        // that `Arc` for longer than the reference, and `get` never lets the `'static` out.
-        let parent: &'static Level = unsafe { &*Arc::as_ptr(&self.0) };
-        Ok(Self(Arc::new(Level {
-            budget: parent.budget.child(limit),
-            _parent: Some(Arc::clone(&self.0)),
-            depth: parent.depth + 1,
-        })))
+        Ok(Self { handle: self.handle.child(limit), depth: self.depth + 1 })
     }
 }
 
-/// Makes a budget of `max_decoded` bytes, with a work allowance that grows with it.
+/// Makes a budget of `max_decoded` bytes, with a work allowance that grows with it. It has the
+/// default settings otherwise, and no deadline.
 #[unsafe(no_mangle)]
 pub extern "C" fn pdfbound_budget_new(
     max_decoded: u64,
@@ -53,13 +52,27 @@ pub extern "C" fn pdfbound_budget_new(
     error: Option<&mut MaybeUninit<pdfbound_error>>,
 ) -> pdfbound_outcome {
     create(result, error, || {
-        let level = Level { budget: Budget::new(max_decoded), _parent: None, depth: 1 };
-        Ok(pdfbound_budget(Arc::new(level)))
+        let handle = Handle::without_deadline(max_decoded, Settings::default());
+        Ok(pdfbound_budget::outermost(handle))
+    })
+}
+
+/// Makes a budget of the settings' `max_decoded`, which trips once their timeout has passed from
+/// now. Tasks and `pdfbound_decode` take their other limits and their mode from it.
+#[unsafe(no_mangle)]
+pub extern "C" fn pdfbound_budget_from_settings(
+    settings: Option<&pdfbound_settings>,
+    result: Option<&mut MaybeUninit<Option<Box<pdfbound_budget>>>>,
+    error: Option<&mut MaybeUninit<pdfbound_error>>,
+) -> pdfbound_outcome {
+    create(result, error, || {
+        Ok(pdfbound_budget::outermost(Handle::new(required(settings, "settings")?.checked()?)))
     })
 }
 
 /// Makes a budget inside `parent`, up to 64 deep. Its charges count against both, and it stops when
-/// either trips. Passing its own limit does not trip `parent`.
+/// either trips. Passing its own limit does not trip `parent`. It has the same settings and
+/// deadline.
 #[unsafe(no_mangle)]
 pub extern "C" fn pdfbound_budget_child(
     parent: Option<&pdfbound_budget>,
@@ -103,7 +116,7 @@ pub extern "C" fn pdfbound_budget_check(
 /// budget that has already tripped keeps its first cause.
 #[unsafe(no_mangle)]
 pub extern "C" fn pdfbound_budget_cancel(budget: Option<&pdfbound_budget>) -> pdfbound_outcome {
-    call(None, || required(budget, "budget").map(|budget| budget.get().trip(Cause::Cancelled)))
+    call(None, || required(budget, "budget").map(|budget| budget.handle.cancel()))
 }
 
 /// The bytes charged so far. Each decoder can take this 64 KiB past the limit.

@@ -97,7 +97,7 @@ impl pdfbound_decoder {
         let room = if stream.count_only { CHUNK_BYTES } else { output.len() };
         let (mut result, mut bytes) = (pdfbound_step::default(), &[][..]);
         stream.progress.advance(|| {
-            let step = Decoder::step(decoder, stream.budget.get(), input, last, room)?;
+            let step = Decoder::step(decoder, &stream.budget.get(), input, last, room)?;
             (result.consumed, bytes) = (step.consumed, step.output);
             result.status = match step.status {
                 Status::NeedsInput => PDFBOUND_NEEDS_INPUT,

@@ -1,7 +1,7 @@
 //! Failures and repairs, and how they are described to C.
 
 use crate::outcome::{PDFBOUND_REPAIRED, outcome_number, pdfbound_outcome};
-use pdfbound::{Cause, Error, FilterTextError, Outcome, Repair};
+use pdfbound::{Cause, Error, FilterTextError, Outcome, Repair, SettingsError};
 use std::ffi::c_char;
 
 /// Stands for an offset or an index that is not known.
@@ -52,12 +52,23 @@ impl pdfbound_error {
         let error = Self::new(PDFBOUND_REPAIRED, &repair.to_string(), Some(repair.fault()));
         Self { loses_data: repair.loses_data().into(), ..error }
     }
+
+    pub(crate) fn of_document_repair(repair: &pdfbound_document::Repair) -> Self {
+        if let pdfbound_document::Repair::Data(repair) = repair {
+            return Self::of_repair(*repair);
+        }
+        let error = Self::new(PDFBOUND_REPAIRED, &repair.to_string(), None);
+        Self { loses_data: repair.loses_data().into(), ..error }
+    }
 }
 
 /// Why a call failed.
 pub(crate) enum Failure {
     Library(Error),
+    Document(pdfbound_document::Error),
     FilterText(FilterTextError),
+    Settings(SettingsError),
+    Json(&'static str, serde_json::Error),
     Null(&'static str),
     Misuse(&'static str),
 }
@@ -65,7 +76,12 @@ pub(crate) enum Failure {
 impl Failure {
     pub(crate) fn describe(&self) -> pdfbound_error {
         let (outcome, text, fault) = match self {
-            Self::Library(error) => (error.outcome(), error.to_string(), Some(*error)),
+            Self::Library(error) | Self::Document(pdfbound_document::Error::Data(error)) => {
+                (error.outcome(), error.to_string(), Some(*error))
+            }
+            Self::Document(error) => (error.outcome(), error.to_string(), None),
+            Self::Settings(error) => (Outcome::InvalidUse, error.to_string(), None),
+            Self::Json(name, error) => (Outcome::InvalidUse, format!("`{name}`: {error}"), None),
             Self::FilterText(error) => (error.outcome(), error.to_string(), None),
             Self::Null(name) => (Outcome::InvalidUse, format!("`{name}` must not be NULL"), None),
             Self::Misuse(rule) => (Outcome::InvalidUse, (*rule).to_owned(), None),
@@ -77,6 +93,12 @@ impl Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self::Library(error)
+    }
+}
+
+impl From<pdfbound_document::Error> for Failure {
+    fn from(error: pdfbound_document::Error) -> Self {
+        Self::Document(error)
     }
 }
 

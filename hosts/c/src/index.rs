@@ -7,66 +7,40 @@ use crate::error::{Failure, pdfbound_error};
 use crate::outcome::pdfbound_outcome;
 use crate::progress::Progress;
 use crate::pull::{pdfbound_range, pdfbound_summary};
-use pdfbound::{Cause, Container, Index, IndexBuilder, Pull, Summary, Workspace};
+use pdfbound::{Index, OwnedIndex, Pull, SharedBytes};
 use std::mem::MaybeUninit;
-use std::sync::Arc;
 
 /// The usual memory for an index: 8 MiB.
 pub const PDFBOUND_DEFAULT_INDEX_MEMORY: usize = 8_388_608;
 
-/// A finished index's memory, which lasts until its last lookup is freed.
-#[derive(Clone)]
-pub(crate) struct Shared(Arc<Vec<u8>>);
-
-impl AsRef<[u8]> for Shared {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
-    }
-}
-
 /// What one pass learnt about a container, so that each later lookup decodes only a small part.
 pub struct pdfbound_index {
-    pub(crate) container: Container,
-    /// It is dropped, with its workspace, when the pass ends.
-    builder: Option<IndexBuilder<Vec<u8>, Workspace>>,
-    built: Option<Index<Shared>>,
+    index: OwnedIndex,
     budget: pdfbound_budget,
-    summary: Summary,
     progress: Progress,
 }
 
 impl pdfbound_index {
-    pub(crate) fn built(&self) -> Result<Index<Shared>, Failure> {
+    pub(crate) fn built(&self) -> Result<&Index<SharedBytes>, Failure> {
         self.progress.check()?;
-        Ok(self.built.clone().ok_or(Cause::OutOfOrder)?)
+        Ok(self.index.shared()?)
     }
 
     fn feed(&mut self, input: &[u8]) -> Result<(), Failure> {
         self.progress.check()?;
-        let builder = self.builder.as_mut().ok_or(Failure::Misuse("the index is already built"))?;
-        let fed = self.progress.advance(|| {
-            builder.feed(self.budget.get(), input)?;
-            Ok(builder.wants().is_none())
-        });
-        self.summary = builder.summary().clone();
-        let ended = self.builder.take_if(|_| self.progress.has_ended());
-        fed?;
-        if let Some(builder) = ended {
-            let index = builder.finish()?;
-            let used = index.used_bytes();
-            self.built = Some(index.map(|mut memory| {
-                memory.truncate(used);
-                memory.shrink_to_fit();
-                Shared(Arc::new(memory))
-            }));
+        if self.progress.has_ended() {
+            return Err(Failure::Misuse("the index is already built"));
         }
-        Ok(())
+        Ok(self.progress.advance(|| {
+            self.index.feed(&self.budget.get(), input)?;
+            Ok(self.index.wants().is_none())
+        })?)
     }
 }
 
-/// Sets up the pass that builds an index, and charges it to `budget`. It allocates `index_memory`
-/// bytes now, and gives back what it did not need when the pass ends. Any size works: less memory
-/// makes each lookup decode more.
+/// Sets up the pass that builds an index, and charges it to `budget`. It allocates what the
+/// container turns out to need, up to `index_memory` bytes. Any size works: less memory makes each
+/// lookup decode more.
 #[unsafe(no_mangle)]
 pub extern "C" fn pdfbound_index_new(
     container: Option<&pdfbound_container>,
@@ -76,15 +50,12 @@ pub extern "C" fn pdfbound_index_new(
     error: Option<&mut MaybeUninit<pdfbound_error>>,
 ) -> pdfbound_outcome {
     create(result, error, || {
-        let container = required(container, "container")?.0.clone();
-        let budget = required(budget, "budget")?.clone();
-        let mut space = Vec::new();
-        let refused = Failure::Misuse("`index_memory` is more than can be allocated");
-        space.try_reserve_exact(index_memory).map_err(|_| refused)?;
-        space.resize(index_memory, 0);
-        let builder = Some(IndexBuilder::new(&container, space, Workspace::new())?);
-        let (summary, progress) = Default::default();
-        Ok(pdfbound_index { container, builder, built: None, budget, summary, progress })
+        let (container, budget) = (required(container, "container")?, required(budget, "budget")?);
+        if isize::try_from(index_memory).is_err() {
+            return Err(Failure::Misuse("`index_memory` is negative or too large"));
+        }
+        let index = OwnedIndex::for_sharing(&container.0, index_memory as u64)?;
+        Ok(pdfbound_index { index, budget: budget.clone(), progress: Progress::default() })
     })
 }
 
@@ -94,9 +65,7 @@ pub extern "C" fn pdfbound_index_wants(
     index: Option<&pdfbound_index>,
     result: Option<&mut MaybeUninit<pdfbound_range>>,
 ) -> pdfbound_outcome {
-    get(index, result, |index| {
-        Some(pdfbound_range::new(index.builder.as_ref().and_then(Pull::wants), &index.progress))
-    })
+    get(index, result, |index| Some(pdfbound_range::new(index.index.wants(), &index.progress)))
 }
 
 /// Takes bytes, by the rules of `pdfbound_lookup_feed`.
@@ -120,7 +89,7 @@ pub extern "C" fn pdfbound_index_summary(
     index: Option<&pdfbound_index>,
     result: Option<&mut MaybeUninit<pdfbound_summary>>,
 ) -> pdfbound_outcome {
-    get(index, result, |index| Some(pdfbound_summary::new(&index.summary, &index.progress)))
+    get(index, result, |index| Some(pdfbound_summary::new(index.index.summary(), &index.progress)))
 }
 
 /// The repair at `place`, which is below the summary's `repairs`.
@@ -130,7 +99,7 @@ pub extern "C" fn pdfbound_index_repair(
     place: usize,
     result: Option<&mut MaybeUninit<pdfbound_error>>,
 ) -> pdfbound_outcome {
-    get(index, result, |index| nth_repair(index.summary.repairs(), place))
+    get(index, result, |index| nth_repair(index.index.summary().repairs(), place))
 }
 
 /// Frees the handle. Lookups that use the index keep its memory until they are freed too.

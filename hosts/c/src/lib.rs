@@ -3,20 +3,28 @@
 //!
 //! A pointer to one value crosses the boundary as an `Option` of a reference or a `Box`, which has
 //! the same ABI and makes null a case that the compiler insists on. So `unsafe` is needed only for
-//! arrays, strings and the link from a budget to its parent.
+//! arrays and strings.
+#![deny(missing_docs)]
 #![expect(non_camel_case_types, reason = "types have the names that C sees")]
 
+pub mod answer;
 mod boundary;
 pub mod budget;
 pub mod container;
 pub mod decoder;
+pub mod document;
 pub mod error;
+pub mod gate;
+pub mod image;
 pub mod index;
+mod json;
 pub mod lookup;
 pub mod outcome;
 pub mod plan;
 mod progress;
 pub mod pull;
+pub mod settings;
+pub mod task;
 
 // The header lets every handle move between threads, and be shared where it is const.
 const _: () = {
@@ -27,4 +35,11 @@ const _: () = {
     threads_may_share::<container::pdfbound_container>();
     threads_may_share::<lookup::pdfbound_lookup>();
     threads_may_share::<index::pdfbound_index>();
+    threads_may_share::<document::pdfbound_document>();
+    threads_may_share::<gate::pdfbound_gate>();
+    threads_may_share::<gate::pdfbound_permit>();
+
+    // No call takes a task as const.
+    const fn may_move_between_threads<T: Send>() {}
+    may_move_between_threads::<task::pdfbound_task>();
 };

@@ -4,11 +4,11 @@ use crate::boundary::{array, buffer, call, create, fill, get, nth_repair, requir
 use crate::budget::pdfbound_budget;
 use crate::container::pdfbound_container;
 use crate::error::{Failure, PDFBOUND_NONE, pdfbound_error};
-use crate::index::{Shared, pdfbound_index};
+use crate::index::pdfbound_index;
 use crate::outcome::pdfbound_outcome;
 use crate::progress::Progress;
 use crate::pull::{pdfbound_range, pdfbound_summary};
-use pdfbound::{Cause, Error, Growing, IndexedLookup, Lookup, Pull, Slot, Workspace};
+use pdfbound::{Cause, Error, Growing, IndexedLookup, Lookup, Pull, SharedBytes, Slot, Workspace};
 use std::mem::MaybeUninit;
 
 /// Asks for one object.
@@ -37,7 +37,7 @@ impl Objects for Lookup<Vec<Slot>, Workspace, Growing<u8>> {
     }
 }
 
-impl Objects for IndexedLookup<Shared, Workspace, Growing<u8>> {
+impl Objects for IndexedLookup<SharedBytes, Workspace, Growing<u8>> {
     fn at(&self, place: usize) -> Result<&[u8], Error> {
         if place == 0 { self.object() } else { Err(Cause::InvalidArgument.into()) }
     }
@@ -100,7 +100,8 @@ pub extern "C" fn pdfbound_lookup_new_indexed(
     create(result, error, || {
         let (index, budget) = (required(index, "index")?, required(budget, "budget")?);
         let (built, slot) = (index.built()?, required(slot, "slot")?.to_slot());
-        let lookup = IndexedLookup::new(&index.container, built, slot, Workspace::new(), store())?;
+        let lookup =
+            IndexedLookup::new(built.container(), built.clone(), slot, Workspace::new(), store())?;
         Ok(pdfbound_lookup::new(lookup, budget))
     })
 }
@@ -139,7 +140,7 @@ pub unsafe extern "C" fn pdfbound_lookup_feed(
             return Err(Failure::Misuse("the lookup is done, and wants no more input"));
         }
         Ok(progress.advance(|| {
-            objects.feed(budget.get(), input)?;
+            objects.feed(&budget.get(), input)?;
             Ok(objects.wants().is_none())
         })?)
     })

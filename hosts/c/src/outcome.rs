@@ -23,13 +23,13 @@ pub const PDFBOUND_WORK_LIMIT: pdfbound_outcome = 5;
 pub const PDFBOUND_OBJECT_SIZE_LIMIT: pdfbound_outcome = 6;
 /// A chain, row, token or object count is too large.
 pub const PDFBOUND_STRUCTURE_LIMIT: pdfbound_outcome = 7;
-/// The deadline passed. For a host's own use: no call returns it.
+/// The deadline passed.
 pub const PDFBOUND_EXTRACTION_TIMEOUT: pdfbound_outcome = 8;
-/// The data is encrypted, or a filter is unknown.
+/// A password is missing or wrong, or a filter or a security handler is unknown.
 pub const PDFBOUND_UNSUPPORTED: pdfbound_outcome = 9;
 /// The budget was cancelled.
 pub const PDFBOUND_CANCELLED: pdfbound_outcome = 10;
-/// Every worker is busy. For a host's own use: no call returns it.
+/// Every permit of the gate is taken.
 pub const PDFBOUND_TOO_MANY_REQUESTS: pdfbound_outcome = 11;
 /// The caller broke a rule of the interface, or asked for more memory than there is.
 pub const PDFBOUND_INVALID_USE: pdfbound_outcome = 12;
@@ -37,6 +37,8 @@ pub const PDFBOUND_INVALID_USE: pdfbound_outcome = 12;
 pub const PDFBOUND_IO_ERROR: pdfbound_outcome = 13;
 /// The library panicked, which is a bug in it.
 pub const PDFBOUND_WORKER_FAILED: pdfbound_outcome = 14;
+/// An image would decode to more than its limit.
+pub const PDFBOUND_IMAGE_SIZE_LIMIT: pdfbound_outcome = 15;
 
 /// What became of a stream's checksum. With several in a chain, the least reassuring one counts.
 pub type pdfbound_checksum = i32;
@@ -50,7 +52,7 @@ pub const PDFBOUND_CHECKSUM_ABSENT: pdfbound_checksum = 2;
 /// It did not match the data.
 pub const PDFBOUND_CHECKSUM_FAILED: pdfbound_checksum = 3;
 
-const OUTCOMES: [(pdfbound_outcome, Outcome, &CStr); 15] = [
+const OUTCOMES: [(pdfbound_outcome, Outcome, &CStr); 16] = [
     (PDFBOUND_OK, Outcome::Ok, c"ok"),
     (PDFBOUND_REPAIRED, Outcome::Repaired, c"repaired"),
     (PDFBOUND_DAMAGED, Outcome::Damaged, c"damaged"),
@@ -66,6 +68,7 @@ const OUTCOMES: [(pdfbound_outcome, Outcome, &CStr); 15] = [
     (PDFBOUND_INVALID_USE, Outcome::InvalidUse, c"invalid-use"),
     (PDFBOUND_IO_ERROR, Outcome::IoError, c"io-error"),
     (PDFBOUND_WORKER_FAILED, Outcome::WorkerFailed, c"worker-failed"),
+    (PDFBOUND_IMAGE_SIZE_LIMIT, Outcome::ImageSizeLimit, c"image-size-limit"),
 ];
 
 const CHECKSUMS: [(pdfbound_checksum, Checksum, &CStr); 4] = [

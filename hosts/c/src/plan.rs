@@ -1,6 +1,6 @@
 //! A filter chain, read from text, checked and priced.
 
-use crate::boundary::{array, create, get};
+use crate::boundary::{array, check_flags, create, get, required, string};
 use crate::error::{Failure, pdfbound_error};
 use crate::outcome::pdfbound_outcome;
 use pdfbound::{Filter, Mode, Plan, Stage};
@@ -19,16 +19,24 @@ pub struct pdfbound_plan {
     stops_at: Option<CString>,
 }
 
+/// One more than a plan takes. Reading stops there, so a chain of any length costs no more.
+const TOO_MANY_FILTERS: usize = 17;
+
 /// # Safety
-/// `text` is null or points to a string that a NUL ends.
-unsafe fn filter(text: *const c_char) -> Result<Filter, Failure> {
-    if text.is_null() {
-        return Err(Failure::Null("filters[i]"));
-    }
-    // SAFETY: the pointer is not null, and the caller vouches for the NUL.
-    let text = unsafe { CStr::from_ptr(text) };
-    // A name from a file can hold any bytes. Those that are not UTF-8 make an unknown filter.
-    pdfbound::parse_filter(&text.to_string_lossy()).map_err(Failure::FilterText)
+/// `filters` points to `count` pointers, each null or to a string that a NUL ends.
+pub(crate) unsafe fn parse_filters(
+    filters: *const *const c_char,
+    count: usize,
+) -> Result<Vec<Filter>, Failure> {
+    // SAFETY: the caller vouches for `count` pointers.
+    let texts = unsafe { array(filters, count, "filters") }?;
+    let parse = |&pointer| {
+        // SAFETY: the caller vouches for each string.
+        let text = required(unsafe { string(pointer) }, "filters[i]")?;
+        // A name from a file can hold any bytes. Those that are not UTF-8 make an unknown filter.
+        pdfbound::parse_filter(&text.to_string_lossy()).map_err(Failure::FilterText)
+    };
+    texts.iter().take(TOO_MANY_FILTERS).map(parse).collect()
 }
 
 /// Checks a chain of up to 16 filters, each written `NAME[,Key=Value...]`, such as
@@ -46,18 +54,10 @@ pub unsafe extern "C" fn pdfbound_plan_new(
     error: Option<&mut MaybeUninit<pdfbound_error>>,
 ) -> pdfbound_outcome {
     create(result, error, || {
-        if flags & !(PDFBOUND_LENIENT | PDFBOUND_COUNT_ONLY) != 0 {
-            return Err(Failure::Misuse("`flags` has a bit that this version does not know"));
-        }
+        check_flags(flags, PDFBOUND_LENIENT | PDFBOUND_COUNT_ONLY)?;
         let mode = if flags & PDFBOUND_LENIENT == 0 { Mode::Strict } else { Mode::Lenient };
-        // SAFETY: the caller vouches for `count` pointers.
-        let texts = unsafe { array(filters, count, "filters") }?;
-        // SAFETY: the caller vouches for each string.
-        let parsed = texts.iter().map(|&text| unsafe { filter(text) });
-        // Parsing is lazy, so a chain of any length costs no more than the longest valid one.
-        let mut refused = None;
-        let plan = Plan::new(parsed.map_while(|f| f.map_err(|e| refused = Some(e)).ok()), mode);
-        let plan = refused.map_or(Ok(plan?), Err)?;
+        // SAFETY: the caller vouches for `count` strings.
+        let plan = Plan::new(unsafe { parse_filters(filters, count) }?, mode)?;
         let plan = if flags & PDFBOUND_COUNT_ONLY == 0 { plan } else { plan.count_only() };
         let stops_at = plan.stops_at().and_then(|name| CString::new(name).ok());
         Ok(pdfbound_plan { plan, stops_at })

@@ -20,7 +20,12 @@ pub struct pdfbound_range {
 
 impl pdfbound_range {
     pub(crate) fn new(wanted: Option<Range<u64>>, progress: &Progress) -> Self {
-        let wanted = wanted.filter(|_| !progress.has_ended());
+        wanted.filter(|_| !progress.has_ended()).into()
+    }
+}
+
+impl From<Option<Range<u64>>> for pdfbound_range {
+    fn from(wanted: Option<Range<u64>>) -> Self {
         let (done, Range { start, end }) = (wanted.is_none().into(), wanted.unwrap_or_default());
         Self { start, end, done, reserved: [0; 3] }
     }

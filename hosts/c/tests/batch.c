@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
+int check_main(int argc, const char *const *argv);
 int decode_main(int argc, const char *const *argv);
 int lookup_main(int argc, const char *const *argv);
 
@@ -28,7 +29,10 @@ static int run(char *line) {
         !redirect(stdout, fields[0], "out", "wb") || !redirect(stderr, fields[0], "err", "w")) {
         return 0;
     }
-    int status = (strcmp(fields[1], "decode") ? lookup_main : decode_main)(count - 1, fields + 1);
+    int (*example)(int, const char *const *) = lookup_main;
+    if (strcmp(fields[1], "check") == 0) example = check_main;
+    if (strcmp(fields[1], "decode") == 0) example = decode_main;
+    int status = example(count - 1, fields + 1);
     return fprintf(stderr, "status: %d\n", status) > 0;
 }
 

@@ -34,16 +34,17 @@ static void codes(void) {
     const char *const outcomes[] = {
         "ok", "repaired", "damaged", "not-found", "decoded-size-limit", "work-limit",
         "object-size-limit", "structure-limit", "extraction-timeout", "unsupported", "cancelled",
-        "too-many-requests", "invalid-use", "io-error", "worker-failed"};
+        "too-many-requests", "invalid-use", "io-error", "worker-failed", "image-size-limit"};
     const char *const checksums[] = {"not-computed", "verified", "absent", "failed"};
-    for (int number = 0; number < 15; number++) {
+    for (int number = 0; number < 16; number++) {
         CHECK(strcmp(pdfbound_outcome_code(number), outcomes[number]) == 0);
-        CHECK(pdfbound_outcome_is_limit(number) == ((number >= 4 && number <= 8) || number == 10));
+        uint32_t is_limit = (number >= 4 && number <= 8) || number == 10 || number == 15;
+        CHECK(pdfbound_outcome_is_limit(number) == is_limit);
     }
     for (int number = 0; number < 4; number++) {
         CHECK(strcmp(pdfbound_checksum_code(number), checksums[number]) == 0);
     }
-    CHECK(!pdfbound_outcome_code(-1) && !pdfbound_outcome_code(15) && !pdfbound_checksum_code(4));
+    CHECK(!pdfbound_outcome_code(-1) && !pdfbound_outcome_code(16) && !pdfbound_checksum_code(4));
 }
 
 static void budgets_nest(void) {
@@ -214,8 +215,8 @@ static void a_lookup_outlives_all_that_it_came_from(void) {
     CHECK(holds(lookup, 0, "(three)"));
     OK(pdfbound_lookup_summary(lookup, &summary));
     CHECK(summary.outcome == PDFBOUND_REPAIRED && summary.passes == 0);
-    // The index has room for /N entries, so this one costs the header as well as the object.
-    CHECK(summary.decoded_bytes == strlen("7 0 8 5 ") + strlen("(three)"));
+    // The index has the entry although /N does not count it, so only the object is charged.
+    CHECK(summary.decoded_bytes == strlen("(three)"));
     OK(pdfbound_lookup_repair(lookup, 0, &of_lookup));
     CHECK(strstr(of_index.message, "N or First") && strcmp(of_index.message, of_lookup.message) == 0);
     pdfbound_lookup_free(lookup);

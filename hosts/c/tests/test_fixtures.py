@@ -41,7 +41,7 @@ class Fixtures(unittest.TestCase):
         self.assertLess(int(indexed.facts["peak_buffer_bytes"]), 9 * MIB)
 
     def test_over_expanding_streams_stop_at_the_limit(self) -> None:
-        # The default limit would be slow under valgrind. The pypdf tests use it.
+        # The default limit would be slow under valgrind.
         names = sorted(path.name for path in FIXTURES.glob("bad-expand-*.pdf"))
         jobs = [(name, mode) for name in names for mode in ("strict", "lenient")]
         self.assertGreaterEqual(len(names), 8)

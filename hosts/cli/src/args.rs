@@ -1,15 +1,17 @@
 //! The command line's grammar.
 
 use crate::failure::Failure;
-use crate::units;
+use crate::{file, text, units};
 use clap::{Parser, Subcommand};
 use pdfbound::{Outcome, Settings};
+use std::ffi::OsString;
+use std::io::{BufRead, BufReader, Read};
 use std::path::PathBuf;
 use std::time::Duration;
 
 const EXAMPLES: &str = "\
 Examples:
-  pdfbound check upload.pdf
+  pdfbound check --upload stranger.pdf
   pdfbound check --json --max-decoded 1GiB --timeout 5 *.pdf
   pdfbound stream report.pdf 12 > content.txt
   pdfbound object report.pdf 7 8 9
@@ -17,9 +19,9 @@ Examples:
   pdfbound decode --filter FlateDecode,Predictor=12,Columns=5 rows.bin
 
 Exit status (with several files or objects, the highest):
-  0  ok, or repaired      3  a size, work or structure limit
+  0  ok, or repaired      3  a size, work, image or structure limit
   1  damaged, not found   4  the timeout
-  2  usage or I/O error   5  unsupported: encrypted, or an unknown filter";
+  2  usage or I/O error   5  unsupported: a missing or wrong password, or an unknown filter";
 
 /// Decodes PDF streams, and takes objects out of object streams, in bounded time and memory.
 #[derive(Parser)]
@@ -46,6 +48,12 @@ pub struct Options {
     /// Wall clock per file; may be fractional [default: 30]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = units::seconds, allow_hyphen_values = true)]
     timeout: Option<Duration>,
+    /// The user's or the owner's password of an encrypted PDF; the empty one is always tried
+    #[arg(long, global = true, value_name = "TEXT", allow_hyphen_values = true)]
+    password: Option<OsString>,
+    /// Read the password from the first line of a file, which keeps it out of the process list
+    #[arg(long, global = true, value_name = "FILE")]
+    password_file: Option<PathBuf>,
     /// Print one JSON object a line
     #[arg(long, global = true)]
     pub json: bool,
@@ -55,7 +63,7 @@ pub struct Options {
 pub enum Command {
     /// Decode every stream, keep nothing, and report
     #[command(
-        after_help = "Examples:\n  pdfbound check upload.pdf\n  pdfbound check --json --sha256 --jobs 4 *.pdf"
+        after_help = "Examples:\n  pdfbound check --upload stranger.pdf\n  pdfbound check --json --sha256 --jobs 4 *.pdf"
     )]
     Check(Check),
     /// Write one stream's decoded data to stdout; only the exit status vouches for it
@@ -84,6 +92,13 @@ pub struct Check {
     /// PDF files; - is stdin
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
+    /// For files from strangers: accept only repairs that lose no data, limit images, and decode
+    /// inline images and the streams that no table lists
+    #[arg(long)]
+    pub upload: bool,
+    /// The decoded size of one image [default: 256MiB with --upload, and otherwise no limit]
+    #[arg(long, value_name = "SIZE", value_parser = units::size, allow_hyphen_values = true)]
+    max_image: Option<u64>,
     /// Count without producing bytes where the chain allows; checksums are then not computed
     #[arg(long, conflicts_with = "sha256")]
     pub size_only: bool,
@@ -144,6 +159,34 @@ pub struct Decode {
 }
 
 impl Args {
+    /// The password, as it was typed. It is empty if none was given.
+    pub fn password(&self) -> Result<Vec<u8>, Failure> {
+        /// Far more than the 127 bytes that a PDF's password can have.
+        const MAX_LINE: u64 = 4096;
+        let path = match (&self.options.password, &self.options.password_file) {
+            (None, None) => return Ok(Vec::new()),
+            (Some(password), None) => return Ok(password.as_encoded_bytes().to_vec()),
+            (None, Some(path)) => path,
+            (Some(_), Some(_)) => {
+                let why = "give either --password or --password-file";
+                return Err(Failure::new(Outcome::InvalidUse, why));
+            }
+        };
+        let mut line = Vec::new();
+        let read = file::sequential(path)
+            .and_then(|source| BufReader::new(source.take(MAX_LINE)).read_until(b'\n', &mut line));
+        let place = format!("--password-file {}", text::path(path));
+        read.map_err(|error| Failure::from(error).within(&place))?;
+        if line.starts_with(b"\xff\xfe") || line.starts_with(b"\xfe\xff") {
+            let why = "the file is UTF-16; save it as UTF-8";
+            return Err(Failure::new(Outcome::InvalidUse, why).within(&place));
+        }
+        // Editors add a byte-order mark and a line end, and neither is part of the password.
+        let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line);
+        let line = line.strip_suffix(b"\n").unwrap_or(line);
+        Ok(line.strip_suffix(b"\r").unwrap_or(line).to_vec())
+    }
+
     pub fn settings(&self) -> Result<Settings, Failure> {
         let options = &self.options;
         let mut builder = Settings::builder().lenient(options.lenient);
@@ -151,6 +194,9 @@ impl Args {
             options.max_decoded.map_or(builder, |size| builder.max_decoded(size).max_lookup(size));
         builder = options.max_object.map_or(builder, |size| builder.max_object(size));
         builder = options.timeout.map_or(builder, |timeout| builder.timeout(timeout));
+        if let Command::Check(Check { max_image: Some(size), .. }) = self.command {
+            builder = builder.max_image(size);
+        }
         builder = match self.command {
             Command::Check(Check { jobs: Some(jobs), .. }) => {
                 builder.workers(jobs.try_into().unwrap_or(usize::MAX))

@@ -1,6 +1,7 @@
 //! Failures in words, with the flag that would help, and their exit status.
 
-use pdfbound::{Cause, Outcome};
+use pdfbound::Outcome;
+use pdfbound_document::{Error, exit_status};
 use std::process::ExitCode;
 use std::{fmt, io};
 
@@ -10,14 +11,7 @@ pub struct Status(u8);
 
 impl From<Outcome> for Status {
     fn from(outcome: Outcome) -> Self {
-        Self(match outcome {
-            Outcome::Ok | Outcome::Repaired => 0,
-            Outcome::Damaged | Outcome::NotFound => 1,
-            Outcome::ExtractionTimeout => 4,
-            Outcome::Unsupported => 5,
-            limit if limit.is_limit() => 3,
-            _ => 2,
-        })
+        Self(exit_status(outcome))
     }
 }
 
@@ -62,33 +56,25 @@ impl fmt::Display for Failure {
     }
 }
 
-impl From<pdfbound::Error> for Failure {
-    fn from(error: pdfbound::Error) -> Self {
-        let advice = match error.cause() {
-            Cause::DecodedSizeLimit | Cause::WorkLimit => " (--max-decoded)",
-            Cause::TooLargeToHold => " (--max-object)",
-            Cause::Timeout => "; allow more time with --timeout",
-            _ if error.is_repairable() => "; --lenient recovers what it can",
-            _ => "",
-        };
-        Self::new(error.outcome(), format!("{error}{advice}"))
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                Self::new(Outcome::IoError, "")
+            }
+            _ => Self::new(error.outcome(), error.with_advice()),
+        }
     }
 }
 
-impl From<pdfbound_reader::Error> for Failure {
-    fn from(error: pdfbound_reader::Error) -> Self {
-        match error {
-            pdfbound_reader::Error::Data(error) => error.into(),
-            pdfbound_reader::Error::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                Self::new(Outcome::IoError, "")
-            }
-            _ => Self::new(error.outcome(), error.to_string()),
-        }
+impl From<pdfbound::Error> for Failure {
+    fn from(error: pdfbound::Error) -> Self {
+        Error::from(error).into()
     }
 }
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        pdfbound_reader::Error::from(error).into()
+        Error::from(error).into()
     }
 }

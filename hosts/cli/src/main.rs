@@ -10,14 +10,21 @@ mod object;
 mod summary;
 mod text;
 mod units;
+mod workers;
 mod write;
 
 use args::{Args, Command};
 use clap::{CommandFactory, Parser};
 use failure::{Failure, Status};
-use pdfbound::{Gate, Guard, Outcome};
+use file::Job;
+use pdfbound::{Handle, Settings};
 use std::io::Write;
 use std::process::ExitCode;
+use std::time::Duration;
+use workers::Workers;
+
+/// What a command does, once it has a job to do it in.
+type Work = Box<dyn FnOnce(&Job) -> Result<Status, Failure> + Send>;
 
 fn main() -> ExitCode {
     let status = run(Args::parse()).unwrap_or_else(|failure| failure.report());
@@ -25,36 +32,35 @@ fn main() -> ExitCode {
 }
 
 fn run(args: Args) -> Result<Status, Failure> {
-    let (gate, json) = (Gate::new(args.settings()?), args.options.json);
-    match args.command {
-        Command::Check(check) => check::run(&gate, check, json),
-        Command::Stream(stream) => on_gate(&gate, move |guard| write::stream(guard, &stream, json)),
-        Command::Decode(decode) => on_gate(&gate, move |guard| write::decode(guard, &decode, json)),
-        Command::Object(object) => on_gate(&gate, move |guard| object::run(guard, &object, json)),
-        Command::Members(members) => {
-            on_gate(&gate, move |guard| members::run(guard, &members, json))
-        }
+    let settings = args.settings()?;
+    let password = args.password()?;
+    let json = args.options.json;
+    let command: Work = match args.command {
+        Command::Check(check) => return check::run(settings, &check, &password, json),
+        Command::Stream(stream) => Box::new(move |job| write::stream(job, &stream)),
+        Command::Decode(decode) => Box::new(move |job| write::decode(job, &decode)),
+        Command::Object(object) => Box::new(move |job| object::run(job, &object)),
+        Command::Members(members) => Box::new(move |job| members::run(job, &members)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "pdfbound", &mut script);
             std::io::stdout().write_all(&script)?;
-            Ok(Status::default())
+            return Ok(Status::default());
         }
-    }
+    };
+    until_the_deadline(settings, move |handle| command(&Job { handle, password, json }))
 }
 
 /// Runs a command under the deadline, which holds even while it is blocked on a pipe.
-fn on_gate(
-    gate: &Gate,
-    command: impl FnOnce(Guard<'_>) -> Result<Status, Failure> + Send + 'static,
+fn until_the_deadline(
+    settings: Settings,
+    command: impl FnOnce(Handle) -> Result<Status, Failure> + Send + 'static,
 ) -> Result<Status, Failure> {
-    // The gate would replace the command's result with a bare limit, and lose where it was hit.
-    let (sender, receiver) = std::sync::mpsc::channel();
-    let ended = gate.run(move |guard| sender.send(command(guard)).is_ok());
-    // A command that the deadline stopped has a moment to say so itself, in the form asked for.
-    let grace = std::time::Duration::from_millis(20);
-    receiver.recv_timeout(grace).unwrap_or_else(|_| match ended {
-        Err(error) => Err(error.into()),
-        Ok(_) => Err(Failure::new(Outcome::WorkerFailed, "the command ended with no result")),
-    })
+    let mut workers = Workers::new(settings);
+    workers.start(0, command);
+    loop {
+        if let Some((_, result)) = workers.next(Duration::MAX) {
+            return result?;
+        }
+    }
 }

@@ -5,8 +5,9 @@
 
 use crate::args::Members;
 use crate::failure::{Failure, Status};
-use crate::{file, text};
-use pdfbound::{Error, Guard, Member};
+use crate::file::{self, Job};
+use crate::text;
+use pdfbound::{Budget, Error, Member};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
@@ -27,11 +28,13 @@ struct Spool {
 }
 
 impl Spool {
-    fn add(&mut self, member: Member<'_>, guard: Guard<'_>) -> Result<(), Failure> {
+    fn add(&mut self, member: Member<'_>, budget: &Budget<'_>) -> Result<(), Failure> {
         let moved = member.index != self.next;
-        guard.budget().charge_work(RECORD_WORK + if moved { SEEK_WORK } else { 0 })?;
+        budget.charge_work(RECORD_WORK + if moved { SEEK_WORK } else { 0 })?;
         if moved {
-            self.file.seek(SeekFrom::Start(member.index * RECORD_BYTES as u64))?;
+            self.file
+                .seek(SeekFrom::Start(member.index * RECORD_BYTES as u64))
+                .map_err(file::temporary)?;
         }
         (self.next, self.count) = (member.index + 1, self.count + 1);
         let (value, digest) = match member.bytes {
@@ -44,7 +47,10 @@ impl Spool {
         };
         let (number, value) = (member.number.to_le_bytes(), (value as u64).to_le_bytes());
         let parts: [&[u8]; 4] = [&number, &value, &[member.bytes.is_ok().into()], &digest];
-        Ok(parts.into_iter().try_for_each(|part| self.file.write_all(part))?)
+        Ok(parts
+            .into_iter()
+            .try_for_each(|part| self.file.write_all(part))
+            .map_err(file::temporary)?)
     }
 }
 
@@ -58,15 +64,16 @@ struct Line {
     outcome: Option<&'static str>,
 }
 
-pub fn run(guard: Guard<'_>, args: &Members, json: bool) -> Result<Status, Failure> {
+pub fn run(job: &Job, args: &Members) -> Result<Status, Failure> {
+    let json = job.json;
     let (name, place) = (text::path(&args.file), format!("object {}", args.container));
     let file = BufWriter::with_capacity(1 << 16, SpooledTempFile::new(SPOOL_MEMORY));
     let mut spool = Spool { file, next: 0, count: 0, faults: Vec::new() };
-    let repairs = file::with_document(&args.file, guard, |document| {
+    let repairs = file::with_document(&args.file, job, |document| {
         let mut spooled = Ok(());
         let repairs = document.members(args.container, |member| {
             if spooled.is_ok() {
-                spooled = spool.add(member, guard);
+                spooled = spool.add(member, &job.handle.budget());
             }
         });
         spooled.and(repairs.map_err(Failure::from)).map_err(|failure| failure.within(&place))
@@ -75,7 +82,7 @@ pub fn run(guard: Guard<'_>, args: &Members, json: bool) -> Result<Status, Failu
         .iter()
         .for_each(|repair| text::say(format_args!("{name}: {place}: repaired: {repair}")));
 
-    spool.file.rewind()?;
+    spool.file.rewind().map_err(file::temporary)?;
     let (mut records, mut out) =
         (BufReader::new(spool.file.get_mut()), BufWriter::new(io::stdout().lock()));
     let mut failed = vec![(0, 0); spool.faults.len()];
@@ -85,7 +92,7 @@ pub fn run(guard: Guard<'_>, args: &Members, json: bool) -> Result<Status, Failu
     for index in 0..spool.count {
         let (mut object, mut value, mut whole, mut digest) = ([0; 8], [0; 8], [0], [0; 32]);
         let parts: [&mut [u8]; 4] = [&mut object, &mut value, &mut whole, &mut digest];
-        parts.into_iter().try_for_each(|part| records.read_exact(part))?;
+        parts.into_iter().try_for_each(|part| records.read_exact(part)).map_err(file::temporary)?;
         let (object, value) = (u64::from_le_bytes(object), u64::from_le_bytes(value));
         let line = if whole == [1] {
             Line {

@@ -2,15 +2,16 @@
 
 use crate::args::Object as Args;
 use crate::failure::{Failure, Status};
-use crate::{file, text};
-use pdfbound::{Access, Guard, Outcome};
-use pdfbound_reader::{Document, Object};
+use crate::file::{self, Job};
+use crate::text;
+use pdfbound::{Access, Outcome};
+use pdfbound_document::{Document, Object};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use std::collections::HashSet;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
-const FULL_PASS: &str = "each lookup in its object stream falls back to a full pass, since the \
+const FULL_PASS: &str = "each lookup out of order in its object stream falls back to a full pass, since the \
     filters cannot resume or the index is too small; raise --index-memory, or drop --one-by-one";
 
 struct Printer {
@@ -23,11 +24,12 @@ struct Printer {
     printed: usize,
 }
 
-pub fn run(guard: Guard<'_>, args: &Args, json: bool) -> Result<Status, Failure> {
+pub fn run(job: &Job, args: &Args) -> Result<Status, Failure> {
+    let json = job.json;
     let (out, file) = (BufWriter::new(io::stdout().lock()), text::path(&args.file));
     let mut printer =
         Printer { out, json, file, said: HashSet::new(), status: Status::default(), printed: 0 };
-    let peak = file::with_document(&args.file, guard, |document| {
+    let peak = file::with_document(&args.file, job, |document| {
         look_up(document, args, &mut printer)?;
         Ok(document.peak_buffer_bytes())
     });
@@ -38,14 +40,14 @@ pub fn run(guard: Guard<'_>, args: &Args, json: bool) -> Result<Status, Failure>
         }
     }
     if json {
-        let stats = json!({"decoded_bytes": guard.budget().decoded_bytes(), "peak_buffer_bytes": peak.unwrap_or(0)});
+        let stats = json!({"decoded_bytes": job.handle.budget().decoded_bytes(), "peak_buffer_bytes": peak.unwrap_or(0)});
         text::json_line(&mut printer.out, &json!({"stats": stats}))?;
     }
     printer.out.flush()?;
     Ok(printer.status)
 }
 
-fn look_up(document: &mut Document<'_>, args: &Args, printer: &mut Printer) -> io::Result<()> {
+fn look_up(document: &mut Document, args: &Args, printer: &mut Printer) -> io::Result<()> {
     let mut batch = match args.container {
         _ if args.one_by_one => Vec::new(),
         Some(container) => document.objects_in(container, args.index, &args.numbers),

@@ -1,158 +1,93 @@
-//! What `check` found in one file, as JSON and for people.
+//! A check's report, as JSON and for people.
 
-use crate::failure::{Failure, Status};
+use crate::failure::Status;
 use crate::{text, units};
-use pdfbound::{Checksum, Outcome, Report};
-use serde::{Serialize, Serializer};
+use pdfbound::{Checksum, Settings};
+use pdfbound_document::{CheckReport, Refusal, StreamReport};
+use serde::Serialize;
 use std::io::{self, Write};
 use std::path::Path;
 
 /// How many failures and repairs of one file are spelt out for people.
 const SHOWN: usize = 10;
 
-fn code<S: Serializer>(outcome: &Outcome, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(outcome.code())
+pub fn write_json(report: &CheckReport, path: &Path, to: &mut impl Write) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        file: &'a str,
+        #[serde(flatten)]
+        report: &'a CheckReport,
+    }
+    text::json_line(to, &Line { file: &path.to_string_lossy(), report })
 }
 
-#[derive(Serialize)]
-pub struct StreamLine {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub object: Option<u32>,
-    #[serde(serialize_with = "code")]
-    pub outcome: Outcome,
-    bytes: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sha256: Option<Option<String>>,
-    pub stops_at: Option<&'static str>,
-    checksum: &'static str,
-    pub repairs: Vec<String>,
-    /// Whether a repair left only a prefix of the data.
-    loses_data: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<String>,
+pub fn write_text(report: &CheckReport, path: &Path, to: &mut impl Write) -> io::Result<()> {
+    let count =
+        |test: fn(&&StreamReport) -> bool| report.streams.iter().filter(test).count() as u64;
+    let streams = text::plural(count(|stream| stream.listed), "stream");
+    let size = units::describe(report.decoded_bytes);
+    write!(to, "{}: {}, {streams}, {size} decoded", text::path(path), report.outcome().code())?;
+    let unchecked =
+        count(|stream| stream.refusal.is_none() && stream.checksum == Checksum::NotComputed);
+    for (count, noun, state) in [
+        (count(|stream| !stream.listed), "stream", "unlisted"),
+        (unchecked, "checksum", "not computed"),
+        (count(|stream| stream.stops_at.is_some()), "image", "left encoded"),
+    ] {
+        if count > 0 {
+            write!(to, ", {} {state}", text::plural(count, noun))?;
+        }
+    }
+    let images = report.streams.iter().filter_map(|stream| Some((stream.image?, stream.object)));
+    if let Some((image, object)) = images.max_by_key(|(image, _)| image.bytes)
+        && image.bytes > Settings::DEFAULT_MAX_IMAGE
+    {
+        write!(to, "; object {object} is an image of {}", units::describe(image.bytes))?;
+    }
+    writeln!(to)?;
+    for stream in &report.streams {
+        if let Some(sha256) = stream.sha256 {
+            writeln!(to, "  {}  object {}", text::hex(&sha256), stream.object)?;
+        }
+    }
+    Ok(())
 }
 
-impl StreamLine {
-    /// `repairs` are those made before decoding.
-    pub fn new(
-        object: Option<u32>,
-        mut repairs: Vec<String>,
-        report: Option<&Report>,
-        failure: Option<&Failure>,
-    ) -> Self {
-        repairs.extend(
-            report.iter().flat_map(|report| report.repairs()).map(|repair| repair.to_string()),
-        );
-        let success = if repairs.is_empty() { Outcome::Ok } else { Outcome::Repaired };
-        Self {
-            object,
-            outcome: failure.map_or(success, |failure| failure.outcome),
-            bytes: report.map_or(0, |report| report.output_bytes),
-            sha256: None,
-            stops_at: None,
-            checksum: report.map_or(Checksum::NotComputed, |report| report.checksum).code(),
-            repairs,
-            loses_data: report.is_some_and(|report| report.repairs().any(|r| r.loses_data())),
-            error: failure.map(Failure::to_string),
-        }
-    }
+fn refused(refusal: &Refusal) -> String {
+    format!("{} [{}]", refusal.message, refusal.outcome.code())
 }
 
-/// The findings so far. They outlive a job that is abandoned at its deadline.
-#[derive(Default)]
-pub struct Findings {
-    pub streams: Vec<StreamLine>,
-    pub repair: Option<String>,
-    /// What stopped the file, if it was not a stream.
-    pub failure: Option<Failure>,
-    /// The stream being decoded.
-    pub current: Option<u32>,
-    pub decoded_bytes: u64,
+fn messages(stream: &StreamReport) -> impl Iterator<Item = String> {
+    // A repair that an upload is refused for is told once, as the refusal.
+    let is_told =
+        |repair: &String| stream.refusal.iter().any(|why| why.message.starts_with(repair));
+    let repairs = stream.repairs.iter().map(ToString::to_string).filter(move |r| !is_told(r));
+    let repairs = repairs.map(|repair| format!("repaired: {repair}"));
+    let note = stream.image_note.map(|note| format!("{note}, so its size is the dictionary's"));
+    let kind = if stream.listed { "object" } else { "unlisted object" };
+    let all = stream.refusal.as_deref().map(refused).into_iter().chain(repairs).chain(note);
+    all.map(move |message| format!("{kind} {}: {message}", stream.object))
 }
 
-impl Findings {
-    /// The outcome with the highest exit status; of those, the first failure, or else a repair.
-    pub fn outcome(&self) -> Outcome {
-        let streams = self.streams.iter().map(|stream| stream.outcome);
-        let all = streams.chain(self.failure.as_ref().map(|failure| failure.outcome));
-        let all = all.chain(self.repair.as_ref().map(|_| Outcome::Repaired));
-        all.rev()
-            .max_by_key(|&outcome| (Status::from(outcome), outcome != Outcome::Ok))
-            .unwrap_or(Outcome::Ok)
+/// Tells stderr of the failures, worst first, and then of the repairs.
+pub fn say_messages(report: &CheckReport, path: &Path) {
+    let has_message = |stream: &&StreamReport| stream.counts() && messages(stream).next().is_some();
+    let mut streams: Vec<_> = report.streams.iter().filter(has_message).collect();
+    streams.sort_by_key(|stream| std::cmp::Reverse(Status::from(stream.outcome())));
+    let is_told =
+        |repair: &String| report.refusal.iter().any(|why| why.message.starts_with(repair));
+    let repairs = report.repairs.iter().map(ToString::to_string).filter(|repair| !is_told(repair));
+    let (failed, repaired) = streams.split_at(streams.partition_point(|s| s.refusal.is_some()));
+    let mut all = (report.refusal.iter().map(refused))
+        .chain(failed.iter().flat_map(|stream| messages(stream)))
+        .chain(repairs.map(|repair| format!("repaired: {repair}")))
+        .chain(repaired.iter().flat_map(|stream| messages(stream)));
+    let file = text::path(path);
+    for message in all.by_ref().take(SHOWN) {
+        text::say(format_args!("{file}: {message}"));
     }
-
-    pub fn write_json(&self, path: &Path, to: &mut impl Write) -> io::Result<()> {
-        #[derive(Serialize)]
-        struct Line<'a> {
-            file: &'a str,
-            outcome: &'a str,
-            decoded_bytes: u64,
-            repairs: &'a [String],
-            #[serde(skip_serializing_if = "Option::is_none")]
-            error: Option<String>,
-            streams: &'a [StreamLine],
-        }
-        let line = Line {
-            file: &path.to_string_lossy(),
-            outcome: self.outcome().code(),
-            decoded_bytes: self.decoded_bytes,
-            repairs: self.repair.as_slice(),
-            error: self.failure.as_ref().map(Failure::to_string),
-            streams: &self.streams,
-        };
-        text::json_line(to, &line)
-    }
-
-    pub fn write_summary(&self, path: &Path, to: &mut impl Write) -> io::Result<()> {
-        let (streams, size) = (
-            text::plural(self.streams.len() as u64, "stream"),
-            units::describe(self.decoded_bytes),
-        );
-        write!(to, "{}: {}, {streams}, {size} decoded", text::path(path), self.outcome().code())?;
-        let unchecked = |stream: &&StreamLine| {
-            stream.error.is_none() && stream.checksum == Checksum::NotComputed.code()
-        };
-        match self.streams.iter().filter(unchecked).count() {
-            0 => {}
-            count => write!(to, ", {} not computed", text::plural(count as u64, "checksum"))?,
-        }
-        match self.streams.iter().filter(|stream| stream.stops_at.is_some()).count() {
-            0 => writeln!(to)?,
-            images => writeln!(to, ", {} left encoded", text::plural(images as u64, "image"))?,
-        }
-        for stream in &self.streams {
-            if let (Some(object), Some(Some(sha256))) = (stream.object, &stream.sha256) {
-                writeln!(to, "  {sha256}  object {object}")?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Tells stderr of the failures, worst first, and then of the repairs.
-    pub fn say_messages(&self, path: &Path) {
-        let mut streams: Vec<_> =
-            self.streams.iter().filter(|stream| stream.outcome != Outcome::Ok).collect();
-        streams.sort_by_key(|stream| std::cmp::Reverse(Status::from(stream.outcome)));
-        let of_streams = streams.iter().flat_map(|stream| {
-            let error =
-                stream.error.iter().map(|error| format!("{error} [{}]", stream.outcome.code()));
-            let notes =
-                error.chain(stream.repairs.iter().map(|repair| format!("repaired: {repair}")));
-            notes.map(|note| format!("object {}: {note}", stream.object.unwrap_or_default()))
-        });
-        let failure =
-            self.failure.iter().map(|failure| format!("{failure} [{}]", failure.outcome.code()));
-        let mut messages = failure
-            .chain(self.repair.iter().map(|repair| format!("repaired: {repair}")))
-            .chain(of_streams);
-        let file = text::path(path);
-        messages
-            .by_ref()
-            .take(SHOWN)
-            .for_each(|message| text::say(format_args!("{file}: {message}")));
-        match messages.count() {
-            0 => {}
-            more => text::say(format_args!("{file}: and {more} more; --json lists them all")),
-        }
+    match all.count() {
+        0 => {}
+        more => text::say(format_args!("{file}: and {more} more; --json lists them all")),
     }
 }

@@ -1,53 +1,76 @@
-//! Prints a PDF's text: `text [--plain | --lenient] FILE`. `--plain` uses lopdf with no guard.
+//! Prints a PDF's text: `text [--plain] [--lenient] [--password TEXT] FILE`.
+//!
+//! `--plain` uses lopdf with no guard. What was repaired or left out goes to stderr.
 
-use pdfbound::{Gate, Settings};
-use std::io::Write;
+use pdfbound_lopdf::{Options, Settings};
+use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-fn guarded(path: &str, lenient: bool) -> Result<String, String> {
-    let file = std::fs::File::open(path).map_err(|error| error.to_string())?;
-    let settings = Settings::builder().lenient(lenient).build().map_err(|e| e.to_string())?;
-    let read = Gate::new(settings)
-        .run(move |guard| pdfbound_lopdf::extract_text(&file, guard))
-        .map_err(|error| format!("{}: {error}", error.outcome().code()))?
+const USAGE: &str = "usage: text [--plain] [--lenient] [--password TEXT] FILE";
+
+#[derive(Default)]
+struct Arguments {
+    is_plain: bool,
+    is_lenient: bool,
+    password: String,
+    path: String,
+}
+
+fn arguments() -> Option<Arguments> {
+    let (mut parsed, mut words) = (Arguments::default(), std::env::args().skip(1));
+    while let Some(word) = words.next() {
+        match word.as_str() {
+            "--plain" => parsed.is_plain = true,
+            "--lenient" => parsed.is_lenient = true,
+            "--password" => parsed.password = words.next()?,
+            _ if parsed.path.is_empty() && !word.starts_with("--") => parsed.path = word,
+            _ => return None,
+        }
+    }
+    Some(parsed).filter(|parsed| !parsed.path.is_empty())
+}
+
+fn guarded(arguments: &Arguments) -> Result<String, String> {
+    let settings = Settings::builder().lenient(arguments.is_lenient).build();
+    let settings = settings.map_err(|error| error.to_string())?;
+    let options = Options::new().settings(settings).password(&arguments.password);
+    let read = pdfbound_lopdf::text_with(&arguments.path, &options)
         .map_err(|error| format!("{}: {error}", error.outcome().code()))?;
     read.repairs.iter().for_each(|repair| eprintln!("repaired: {repair}"));
-    read.left_out.iter().for_each(|number| eprintln!("left out: object {number}"));
+    read.omissions.iter().for_each(|omission| eprintln!("left out: {omission}"));
     Ok(read.value)
 }
 
-fn plain(path: &str) -> Result<String, String> {
-    let text = lopdf::Document::load(path).and_then(|document| {
+fn plain(arguments: &Arguments) -> Result<String, String> {
+    let document = match arguments.password.as_str() {
+        "" => lopdf::Document::load(&arguments.path),
+        password => lopdf::Document::load_with_password(&arguments.path, password),
+    };
+    let text = document.and_then(|document| {
         document.extract_text(&document.get_pages().into_keys().collect::<Vec<_>>())
     });
-    text.map_err(|error| escaped(&error.to_string()))
+    text.map_err(|error| error.to_string().escape_debug().to_string())
 }
 
 /// A file must not be able to send commands to the terminal.
-fn escaped(text: &str) -> String {
-    let mut safe = String::new();
+fn print(text: &str) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
     for character in text.chars() {
         match character {
-            '\n' | '\'' | '"' => safe.push(character),
-            _ => safe.extend(character.escape_debug()),
+            '\n' | ' '..='[' | ']'..='~' => out.write_all(&[character as u8])?,
+            _ => write!(out, "{}", character.escape_debug())?,
         }
     }
-    safe
+    out.flush()
 }
 
 fn main() -> ExitCode {
-    let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let text = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["--plain", path] => plain(path),
-        ["--lenient", path] => guarded(path, true),
-        [path] if !path.starts_with("--") => guarded(path, false),
-        _ => {
-            eprintln!("usage: text [--plain | --lenient] FILE");
-            return ExitCode::from(2);
-        }
+    let Some(arguments) = arguments() else {
+        eprintln!("{USAGE}");
+        return ExitCode::from(2);
     };
-    let print = |text: String| std::io::stdout().write_all(escaped(&text).as_bytes());
-    match text.and_then(|text| print(text).map_err(|error| error.to_string())) {
+    let text = if arguments.is_plain { plain(&arguments) } else { guarded(&arguments) };
+    match text.and_then(|text| print(&text).map_err(|error| error.to_string())) {
         Ok(()) => ExitCode::SUCCESS,
         Err(message) => {
             eprintln!("{message}");

@@ -1,32 +1,89 @@
-//! [`lopdf`] documents, loaded under a [`pdfbound::Guard`].
-//!
-//! `pdfbound-reader` reads the file's structure and pdfbound decodes its streams. lopdf parses the
-//! objects, decrypts them and finds the text. It never sees data that one of its filters would decode.
+//! [`lopdf`]'s text and documents, at a cost that is fixed in advance.
 //!
 //! ```
-//! use pdfbound::{Gate, Settings};
-//! # let file = pdfbound_fixtures::read("good-small.pdf");
-//!
-//! let gate = Gate::new(Settings::default());
-//! let read = gate.run(move |guard| pdfbound_lopdf::extract_text(&file, guard))??;
+//! # let bytes = pdfbound_fixtures::read("good-small.pdf");
+//! // A path or an open file would do too.
+//! let read = pdfbound_lopdf::text(&bytes)?;
 //! assert_eq!(read.value, "Hello from pdfbound\n");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! assert!(read.is_complete());
+//!
+//! let document: lopdf::Document = pdfbound_lopdf::open(&bytes)?.value;
+//! assert_eq!(document.get_pages().len(), 1);
+//! # Ok::<(), pdfbound_lopdf::Error>(())
 //! ```
 //!
-//! lopdf's own work is not bounded while it runs: its object tree, content operations and character
-//! maps take many times the bytes that they are parsed from.
+//! | To get | With the defaults | With [`Options`] | Under a [`pdfbound::Gate`] |
+//! |---|---|---|---|
+//! | the text | [`text()`] | [`text_with`] | [`extract_text`] |
+//! | a document | [`open`] | [`open_with`] | [`load()`] |
+//!
+//! `pdfbound-document` parses, decrypts and decodes the file. What lopdf builds from that is priced
+//! first, against the settings' `max_memory`. Calls that you make on a loaded document are lopdf's
+//! own, and are not bounded.
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
-mod error;
-mod file;
+mod font;
 mod inline_images;
 mod load;
-mod streams;
+mod object;
+mod page_counts;
 mod text;
 
-pub use error::Error;
-pub use file::Read;
 pub use inline_images::without_inline_images;
-pub use load::load;
-pub use text::extract_text;
+pub use pdfbound::Settings;
+pub use pdfbound_parser_kit::{Input, Omission, Options, Read};
+
+use lopdf::Document;
+use pdfbound::Guard;
+use pdfbound_document::Source;
+use pdfbound_parser_kit::{Job, extract};
+
+pdfbound_parser_kit::error_type!("lopdf", lopdf::Error);
+
+/// The text of every page of a path, bytes or a file, as [`Document::extract_text`] gives it.
+///
+/// It reads only the pages, their content and the fonts that they use, and holds one page's text
+/// operations at a time. Text that lopdf cannot give is named in [`Read::omissions`].
+pub fn text<'a>(input: impl Into<Input<'a>>) -> Result<Read<String>, Error> {
+    text_with(input, &Options::new())
+}
+
+/// As [`text()`], with limits or a password.
+pub fn text_with<'a>(
+    input: impl Into<Input<'a>>,
+    options: &Options,
+) -> Result<Read<String>, Error> {
+    Ok(Job::with_options(input.into(), options, |job| extract(job, text::Lopdf::default()))?)
+}
+
+/// As [`text()`], in the guard's mode and with the empty password.
+pub fn extract_text(source: &dyn Source, guard: Guard<'_>) -> Result<Read<String>, Error> {
+    Ok(extract(Job::new(source, guard), text::Lopdf::default())?)
+}
+
+/// Loads a path, bytes or a file, in place of [`Document::load`].
+///
+/// Every stream is decrypted, and decoded as far as its image codec, so that lopdf has no filter
+/// left to run. As lopdf's loader does, it goes on past a damaged stream, which is repaired or left
+/// out. Object streams and cross-reference streams are not kept.
+///
+/// lopdf builds hundreds of bytes for an operation when it parses content, and inflates inline
+/// images. For text, use [`text()`].
+pub fn open<'a>(input: impl Into<Input<'a>>) -> Result<Read<Document>, Error> {
+    open_with(input, &Options::new())
+}
+
+/// As [`open`], with limits or a password.
+pub fn open_with<'a>(
+    input: impl Into<Input<'a>>,
+    options: &Options,
+) -> Result<Read<Document>, Error> {
+    Ok(Job::with_options(input.into(), options, load::load)?)
+}
+
+/// As [`open`], in the guard's mode and with the empty password. In strict mode a damaged stream
+/// fails the load. Images are limited only if the settings have a `max_image`.
+pub fn load(source: &dyn Source, guard: Guard<'_>) -> Result<Read<Document>, Error> {
+    Ok(load::load(Job::new(source, guard))?)
+}

@@ -1,101 +1,160 @@
 //! A whole document, in place of lopdf's own loader.
+//!
+//! Every stream is measured before any is held, so a file over the limit is refused in little
+//! memory. The second pass is not charged.
 
-use crate::error::{Error, Result};
-use crate::file::{self, File, Found, Read};
-use lopdf::{Document, Object};
-use pdfbound::{Guard, Outcome};
-use pdfbound_parser_kit::Objects;
-use pdfbound_reader::{Location, Source};
-use std::collections::BTreeSet;
+use crate::object::{dictionary, object, price};
+use lopdf::{Dictionary, Document, Object, ObjectId};
+use pdfbound::{Cause, Mode, Outcome};
+use pdfbound_document::{Error, Location, Source, Stream, Value};
+use pdfbound_parser_kit::{File, Job, Read, Result, Span, take};
 
-/// Loads every object, with one walk over each object stream. An encrypted file is opened with the
-/// empty password.
-///
-/// Every stream is decoded as far as its image codec, so that lopdf has no filter left to run. A
-/// damaged one fails the load, and one with an unsupported filter is [left out](Read::left_out).
-/// Object streams and cross-reference streams are not kept. Memory is that of the decoded bytes,
-/// and of lopdf's tree of objects.
-///
-/// lopdf inflates inline images when it parses content. Pass content through
-/// [`without_inline_images`](crate::without_inline_images) first, or use
-/// [`extract_text`](crate::extract_text).
-pub fn load(source: &dyn Source, guard: Guard<'_>) -> std::result::Result<Read<Document>, Error> {
-    file::read(source, guard, |file| {
-        let (mut document, mut streams) = (Document::new(), Vec::new());
-        let mut containers = BTreeSet::new();
-        for (number, location) in file.objects.locations.clone() {
-            let id = match location {
-                Location::File { generation, .. } => (number, generation),
-                Location::Packed { container, .. } => {
-                    containers.insert(container);
-                    continue;
-                }
-            };
-            match file.object(id)? {
-                Some(Found::Value(object)) => drop(document.objects.insert(id, object)),
-                Some(Found::Stream(encoded)) => {
-                    let entries = &encoded.dictionary;
-                    if entries.has_type(b"ObjStm") || entries.has_type(b"XRef") {
-                        continue;
-                    }
-                    match file.measure(encoded) {
-                        Err(error) if error.outcome() == Outcome::Unsupported => {
-                            file.left_out.push(number);
-                        }
-                        measured => streams.push(measured?),
-                    }
-                }
-                None => {}
-            }
-        }
-        for container in containers {
-            add_members(file, container, &mut document)?;
-        }
+/// An object's place in lopdf's tree, whose nodes may be half empty.
+const OBJECT_BYTES: u64 = 160;
+/// What is kept of a stream between the two passes.
+const MEASURED_BYTES: u64 = 2 << 10;
+
+/// A stream that has passed its integrity check, and whose bytes have been charged.
+struct Measured {
+    id: ObjectId,
+    entries: Dictionary,
+    stream: Stream,
+    size: u64,
+}
+
+pub(crate) fn load(job: Job<'_>) -> Result<Read<Document>> {
+    job.run(Span::Document, |mut file| {
+        let mut document = Document::new();
+        let streams = add_objects(&mut file, &mut document)?;
+        file.memory.spend(streams.iter().map(|measured| measured.size).sum())?;
         for measured in streams {
-            let (id, stream) = file.decode(measured)?;
-            document.objects.insert(id, Object::Stream(stream));
+            document.objects.insert(measured.id, decode(&mut file, measured)?.into());
         }
+        crate::page_counts::limit(&mut file, &mut document)?;
 
-        document.max_id = file.objects.locations.last().map_or(0, |entry| entry.0);
         for key in ["Root", "Info", "ID"] {
-            if let Ok(value) = file.trailer.get(key.as_bytes()) {
-                document.trailer.set(key, value.clone());
+            let value = take(&mut file.trailer, key);
+            if !value.is_null() {
+                file.memory.spend(price(&value))?;
+                document.trailer.set(key, object(value));
             }
         }
         document.trailer.set("Size", i64::from(document.max_id) + 1);
-        document.version = version(source)?.unwrap_or(document.version);
-        Ok(document)
+        document.version = version(job.source)?.unwrap_or(document.version);
+        file.finish(document)
     })
 }
 
-/// Adds the members that the cross-reference table places in `container`.
-fn add_members(file: &mut File<'_>, container: u32, document: &mut Document) -> Result<()> {
-    let File { objects: Objects { reader, unsealed, locations, .. }, left_out, .. } = file;
-    let mut fault = None;
-    let repairs = unsealed.as_mut().unwrap_or(reader).members(container, |member| {
-        let Ok(number) = u32::try_from(member.number) else { return };
-        let Some(Location::Packed { container: home, index }) = file::locate(locations, number)
-        else {
-            return;
-        };
-        // The entry at the table's index wins, and else the first with the number.
-        let wins = u64::from(index) == member.index || !document.objects.contains_key(&(number, 0));
-        if home == container && wins {
-            match member.bytes.map(file::parse) {
-                Ok(Some(object)) => drop(document.objects.insert((number, 0), object)),
-                Ok(None) => left_out.push(number),
-                Err(error) => fault = fault.or(Some(error)),
-            }
+/// Adds the objects that are no streams, and measures the others.
+fn add_objects(file: &mut File<'_>, document: &mut Document) -> Result<Vec<Measured>> {
+    let (mut objects, _lease) = file.objects()?;
+    document.max_id = objects.last().map_or(0, |(last, _)| last.number);
+    // In this order each container takes one pass.
+    objects.sort_unstable_by_key(|&(_, location)| match location {
+        Location::File { offset, .. } => (None, offset),
+        Location::Packed { container, index } => (Some(container), index.into()),
+    });
+    let encryption = file.trailer.get("Encrypt").as_reference().map(|to| to.number);
+    let is_lenient = file.guard.settings().mode() == Mode::Lenient;
+
+    let mut streams = Vec::new();
+    for (reference, location) in objects {
+        if reference.number == 0 || Some(reference.number) == encryption {
+            continue;
         }
+        let id = (reference.number, reference.generation);
+        match add_object(file, document, id, location) {
+            Ok(measured) => streams.extend(measured),
+            Err(error) if error.is_local() => {
+                if error.outcome() == Outcome::Damaged && !is_lenient {
+                    return Err(error);
+                }
+                file.omit(Some(id.0), &error.to_string())?;
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(streams)
+}
+
+fn add_object(
+    file: &mut File<'_>,
+    document: &mut Document,
+    id: ObjectId,
+    location: Location,
+) -> Result<Option<Measured>> {
+    let value = file.document.value(id.0)?;
+    file.memory.spend(OBJECT_BYTES + price(&value))?;
+    let stream = match (location, &value) {
+        (Location::File { .. }, Value::Dictionary(_)) => file.stream(id.0)?,
+        _ => None,
+    };
+    let Some(stream) = stream else {
+        document.objects.insert(id, object(value));
+        return Ok(None);
+    };
+    if matches!(value.get("Type").as_name(), Some(b"ObjStm" | b"XRef")) {
+        return Ok(None);
+    }
+    file.memory.spend(MEASURED_BYTES)?;
+    let mut size = 0;
+    file.decode(&stream, |chunk| {
+        size += chunk.len() as u64;
+        Ok(())
     })?;
-    file.objects.note(repairs);
-    fault.map_or(Ok(()), |error| Err(error.into()))
+    if size > file.guard.settings().max_stream() {
+        return Err(Cause::TooLargeToHold.into());
+    }
+    Ok(Some(Measured { id, entries: dictionary(value), stream, size }))
+}
+
+/// The stream, with no filter left but an image codec and what follows it. lopdf's decoder stops at
+/// such a codec.
+fn decode(file: &mut File<'_>, measured: Measured) -> Result<lopdf::Stream> {
+    let Measured { mut entries, stream, size, .. } = measured;
+    if file.guard.settings().max_image().is_some() {
+        file.already_paid()?.image(&stream)?;
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size as usize)?;
+    let hold = |chunk: &[u8]| {
+        if (bytes.len() + chunk.len()) as u64 > size {
+            return Err(Error::Broken("the file changed while it was read".into()));
+        }
+        bytes.extend_from_slice(chunk);
+        Ok(())
+    };
+    file.already_paid()?.decode(&stream, hold).result?;
+
+    entries.remove(b"Filter");
+    let parameters = entries.remove(b"DecodeParms");
+    if let Some(codec) = stream.plan(Mode::Strict)?.stop_position() {
+        let filters = stream.filters.iter().flatten().skip(codec);
+        entries.set("Filter", filters.map(|filter| filter.name().into()).collect::<Vec<Object>>());
+        let parameters = match parameters {
+            Some(Object::Reference((number, _))) => {
+                let value = file.value(number)?;
+                file.memory.spend(price(&value))?;
+                Some(object(value))
+            }
+            direct => direct,
+        };
+        match parameters {
+            Some(Object::Array(mut each)) => {
+                each.drain(..codec.min(each.len()));
+                entries.set("DecodeParms", each);
+            }
+            Some(one) => entries.set("DecodeParms", one),
+            None => {}
+        }
+    }
+    Ok(lopdf::Stream::new(entries, bytes))
 }
 
 /// The version in the header, if that is near the start.
 fn version(source: &dyn Source) -> Result<Option<String>> {
     let mut front = [0; 1024];
-    let len = source.read_at(&mut front, 0).map_err(pdfbound_reader::Error::from)?;
+    let len = source.read_at(&mut front, 0)?;
     Ok(front[..len].windows(8).find_map(|window| match *window {
         [b'%', b'P', b'D', b'F', b'-', major @ b'0'..=b'9', b'.', minor @ b'0'..=b'9'] => {
             Some(format!("{}.{}", char::from(major), char::from(minor)))

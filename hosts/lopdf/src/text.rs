@@ -1,154 +1,104 @@
-//! A document's text, by lopdf's extractor, from only the objects that it reads.
+//! The text that `Document::extract_text` gives, from one operation at a time.
+//!
+//! lopdf parses each operation and decodes each string. Its own extractor cannot be used, since it
+//! holds a page's operations all at once, and builds every font again for each name and page.
 
-use crate::error::{Error, Result};
-use crate::file::{self, File, Found, Read};
-use crate::without_inline_images;
-use lopdf::{Dictionary, Document, Object, ObjectId, Stream, dictionary};
-use pdfbound::Guard;
-use pdfbound_reader::Source;
-use std::collections::HashSet;
+use crate::font::{Font, Fonts};
+use lopdf::Object;
+use lopdf::content::Content;
+use pdfbound_document::Value;
+use pdfbound_parser_kit::{Extractor, File, Operator, Request, Result, Text};
+use std::rc::Rc;
 
-/// The keys that lead from the trailer to the pages, and from them to their fonts' encodings.
-const KEYS: [&[u8]; 11] = [
-    b"Root",
-    b"Pages",
-    b"Kids",
-    b"Parent",
-    b"Resources",
-    b"Type",
-    b"Subtype",
-    b"Encoding",
-    b"BaseEncoding",
-    b"Differences",
-    b"ToUnicode",
-];
+/// In a `TJ` array, a move to the right of more than this many thousandths of an em is a space.
+const WORD_GAP: i64 = 100;
 
-/// A tree of one page, which stands in for each page in turn. No object of a file has number 0.
-const CATALOG: ObjectId = (0, 0);
-const TREE: ObjectId = (0, 1);
-const PAGE: ObjectId = (0, 2);
-const CONTENT: ObjectId = (0, 3);
-
-/// What an object is to the extractor, which decides what is loaded from it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Role {
-    Other,
-    /// A dictionary of fonts, under any names.
-    Fonts,
-    /// A page's streams, which wait for their page's turn.
-    Contents,
+#[derive(Default)]
+pub(crate) struct Lopdf {
+    fonts: Fonts,
+    /// Where the latest page or choice of font began. lopdf looks no further back for a line end.
+    run_start: usize,
 }
 
-/// The text of every page, as [`Document::extract_text`] gives it. An encrypted file is opened with
-/// the empty password.
-///
-/// It loads the page tree and the fonts' encodings, through the reader's index, and then holds one
-/// page's content at a time. The settings' `max_stream` limits that content, and the text.
-pub fn extract_text(
-    source: &dyn Source,
-    guard: Guard<'_>,
-) -> std::result::Result<Read<String>, Error> {
-    file::read(source, guard, |file| {
-        let mut document = skeleton(file)?;
-        document.catalog()?;
-        let pages: Vec<_> = document.page_iter().collect();
-        document.trailer.set("Root", CATALOG);
-        document.set_object(CATALOG, dictionary! { "Pages" => TREE });
-        document.set_object(TREE, dictionary! { "Kids" => vec![PAGE.into()] });
+impl Extractor for Lopdf {
+    type Font = Rc<Font>;
 
-        let mut text = String::new();
-        for page in pages {
-            let content = without_inline_images(&content(file, &document, page)?);
-            let mut entries = document.get_dictionary(page)?.clone();
-            entries.set("Contents", CONTENT);
-            document.set_object(PAGE, entries);
-            document.set_object(CONTENT, Stream::new(Dictionary::new(), content));
-            charge_fonts(file, &document)?;
-            // The content is within our limit, which may be above lopdf's.
-            text += &document.extract_text_with_limit(&[1], usize::MAX)?;
-            document.objects.remove(&CONTENT);
-            file.hold(text.len() as u64)?;
+    const READS_FORMS: bool = false;
+
+    fn font(&mut self, file: &mut File<'_>, dictionary: Value) -> Result<Rc<Font>> {
+        self.fonts.build(file, dictionary)
+    }
+
+    fn start_page(&mut self, text: &Text) {
+        self.run_start = text.as_str().len();
+    }
+
+    fn run(
+        &mut self,
+        file: &mut File<'_>,
+        operator: Operator,
+        operation: &[u8],
+        font: Option<&Rc<Font>>,
+        text: &mut Text,
+    ) -> Result<Request> {
+        if operator == Operator::LineEnd {
+            self.end_line(text)?;
+            return Ok(Request::Done);
         }
-        Ok(text)
-    })
+        // lopdf takes a `BI` at the start for an inline image, and decodes it.
+        let parsed = if operation.starts_with(b"BI") { None } else { first(operation) };
+        let Some(mut parsed) = parsed else { return Ok(Request::Unparsed) };
+        let shown = match (parsed.operator.as_str(), parsed.operands.as_mut_slice()) {
+            ("Tf", [Object::Name(name), ..]) => {
+                self.run_start = text.as_str().len();
+                return Ok(Request::Font(std::mem::take(name)));
+            }
+            ("Do" | "Do0", [Object::Name(name), ..]) => {
+                return Ok(Request::XObject(std::mem::take(name)));
+            }
+            ("Tj" | "TJ" | "'", operands @ [_, ..]) => &*operands,
+            ("\"", [_, _, string, ..]) => std::slice::from_ref(&*string),
+            _ => return Ok(Request::Unparsed),
+        };
+        let Some(font) = font else {
+            file.omit(None, "text is shown in a font that is missing")?;
+            return Ok(Request::Done);
+        };
+        if matches!(parsed.operator.as_str(), "'" | "\"") {
+            self.end_line(text)?;
+        }
+        show(file, font, shown, text)?;
+        Ok(Request::Done)
+    }
 }
 
-/// Everything that the extractor reads, but for the pages' content.
-fn skeleton(file: &mut File<'_>) -> Result<Document> {
-    let (mut document, mut streams) = (Document::new(), Vec::new());
-    let (mut wanted, mut seen) = (Vec::new(), HashSet::new());
-    document.trailer = file.trailer.clone();
-    references(&Object::Dictionary(file.trailer.clone()), Role::Other, &mut wanted);
-    while let Some((id, role)) = wanted.pop() {
-        if !seen.insert((id, role)) {
-            continue;
-        }
-        match file.object(id)? {
-            Some(Found::Value(object)) => {
-                references(&object, role, &mut wanted);
-                document.objects.insert(id, object);
+impl Lopdf {
+    fn end_line(&self, text: &mut Text) -> Result<()> {
+        if text.as_str()[self.run_start..].ends_with('\n') { Ok(()) } else { text.push("\n") }
+    }
+}
+
+fn first(content: &[u8]) -> Option<lopdf::content::Operation> {
+    Content::decode_iter(content).next()?.ok()
+}
+
+/// lopdf's parser has limited the depth of `operands`.
+fn show(file: &mut File<'_>, font: &Font, operands: &[Object], text: &mut Text) -> Result<()> {
+    let mut decoded = String::new();
+    for operand in operands {
+        match operand {
+            Object::String(string, _) => {
+                decoded.clear();
+                font.decode(file, string, &mut decoded)?;
+                text.push(&decoded)?;
             }
-            Some(Found::Stream(encoded)) if role == Role::Other => {
-                streams.push(file.measure(encoded)?);
+            Object::Array(items) => {
+                show(file, font, items, text)?;
+                text.push(" ")?;
             }
+            Object::Integer(shift) if *shift < -WORD_GAP => text.push(" ")?,
             _ => {}
         }
     }
-    for measured in streams {
-        let (id, stream) = file.decode(measured)?;
-        document.set_object(id, stream);
-    }
-    Ok(document)
-}
-
-/// lopdf's parser has limited the depth of `object`.
-fn references(object: &Object, role: Role, wanted: &mut Vec<(ObjectId, Role)>) {
-    match (object, role) {
-        (Object::Reference(id), _) => wanted.push((*id, role)),
-        (Object::Array(items), Role::Other) => {
-            items.iter().for_each(|item| references(item, role, wanted));
-        }
-        (Object::Dictionary(entries), Role::Fonts) => {
-            entries.iter().for_each(|(_, font)| references(font, Role::Other, wanted));
-        }
-        (Object::Dictionary(entries), Role::Other) => {
-            for (key, value) in entries {
-                match &key[..] {
-                    b"Font" => references(value, Role::Fonts, wanted),
-                    b"Contents" => references(value, Role::Contents, wanted),
-                    key if KEYS.contains(&key) => references(value, Role::Other, wanted),
-                    _ => {}
-                }
-            }
-        }
-        _ => {}
-    }
-}
-
-/// The page's streams, joined as lopdf joins them.
-fn content(file: &mut File<'_>, document: &Document, page: ObjectId) -> Result<Vec<u8>> {
-    let mut parts = Vec::new();
-    for id in document.get_page_contents(page) {
-        if let Some(Found::Stream(encoded)) = file.object(id)? {
-            parts.push(file.measure(encoded)?);
-        }
-    }
-    file.hold(parts.iter().map(|part| part.size).sum())?;
-    let mut content = Vec::new();
-    for part in parts {
-        content.extend(file.decode(part)?.1.content);
-        content.push(b'\n');
-    }
-    Ok(content)
-}
-
-/// lopdf parses a character map again for every page and every name of its font.
-fn charge_fonts(file: &File<'_>, document: &Document) -> Result<()> {
-    const FONT_WORK: usize = 64;
-    let budget = file.guard.budget();
-    for font in document.get_page_fonts(PAGE)?.values() {
-        let map = font.get_deref(b"ToUnicode", document).and_then(Object::as_stream);
-        budget.charge_work((FONT_WORK + map.map_or(0, |map| map.content.len())) as u64)?;
-    }
-    Ok(budget.check()?)
+    Ok(())
 }

@@ -71,8 +71,8 @@ fn an_encrypted_file_loads_as_a_plain_one() {
 }
 
 #[test]
-fn a_filter_that_only_lopdf_knows_never_reaches_it() {
-    let read = load(&with_stream("/Filter /BrotliDecode", b"\x06"), tight()).unwrap();
+fn a_stream_with_an_unknown_filter_is_left_out() {
+    let read = load(&with_stream("/Filter /PaperDecode", b"\x06"), tight()).unwrap();
     assert!(!read.value.objects.contains_key(&(6, 0)));
     assert_eq!((read.outcome(), read.left_out), (Outcome::Repaired, vec![6]));
 }
@@ -84,10 +84,46 @@ fn a_lost_trailer_is_a_repair() {
 }
 
 #[test]
-fn what_lopdf_cannot_parse_is_reported() {
-    let odd = "<< /Key word >>";
-    let file = Pdf::with_page("[]").object(5, odd).with_table("/Root 1 0 R");
+fn a_stray_word_is_a_repair() {
+    let file = Pdf::with_page("[]").object(5, "<< /Key word /Next 1 >>").with_table("/Root 1 0 R");
     let read = load(&file, tight()).unwrap();
-    assert_eq!((read.outcome(), read.left_out), (Outcome::Repaired, vec![5]));
-    assert_eq!(load(&with_stream("/Key word", b""), lenient()).err(), Some(Outcome::Damaged));
+    assert_eq!(read.outcome(), Outcome::Repaired);
+    assert!(read.value.get_dictionary((5, 0)).unwrap().has(b"Next"));
+}
+
+#[test]
+fn open_goes_on_past_a_damaged_stream() {
+    let read = pdfbound_lopdf::open(with_stream("/Filter /FlateDecode", b"\xff\xff\xff")).unwrap();
+    assert_eq!(
+        (read.value.extract_text(&[1]).unwrap().as_str(), read.left_out),
+        ("Page\n", vec![6])
+    );
+}
+
+#[test]
+fn a_false_page_count_never_reaches_lopdf() {
+    let file = Pdf::with_page("[]")
+        .object(2, "<< /Type /Pages /Kids [3 0 R 5 0 R] /Count 1 >>")
+        .object(5, "<< /Type /Pages /Kids [] /Count 1000000000000 >>")
+        .with_table("/Root 1 0 R");
+    let read = pdfbound_lopdf::open(file).unwrap();
+    assert_eq!((read.value.get_pages().len(), read.left_out), (1, vec![5]));
+}
+
+#[test]
+fn an_image_is_priced_by_its_codecs_header() {
+    let file = with_stream("/Subtype /Image /Width 8 /Height 8 /Filter /DCTDecode", HUGE_JPEG);
+    assert_eq!(pdfbound_lopdf::open(&file).unwrap_err().outcome(), Outcome::ImageSizeLimit);
+    assert!(load(&file, Settings::default()).is_ok());
+    let limited = Settings::builder().max_image(1 << 20).build().unwrap();
+    assert_eq!(load(&file, limited).err(), Some(Outcome::ImageSizeLimit));
+}
+
+#[test]
+fn a_tagged_book_loads_with_the_defaults() {
+    for (path, _) in pdfbound_fixtures::shared::documents("text") {
+        if path.ends_with("book-in-one-object-stream.pdf") {
+            assert_eq!(pdfbound_lopdf::open(path).unwrap().value.get_pages().len(), 2000);
+        }
+    }
 }

@@ -1,10 +1,31 @@
 //! The part of a parser embedding that needs no parser. It is internal to `hosts/lopdf` and
-//! `hosts/pdf-rs`, whose tests cover it, and may change in any release.
+//! `hosts/pdf-rs`, whose tests cover it. What they do not export may change in any release.
+//!
+//! `pdfbound-document` parses, decrypts and decodes. This crate walks the pages, picks out the
+//! operations that bear on text, and prices whatever a host is about to build.
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
-mod objects;
-mod unsealed;
+mod character_map;
+mod content;
+mod error;
+mod file;
+mod input;
+mod memory;
+mod options;
+mod pages;
+mod read;
+mod resources;
+mod text;
 
-pub use objects::Objects;
-pub use unsealed::Unsealed;
+pub use character_map::{CharacterMap, MapPrice};
+pub use content::Operator;
+pub use file::{File, Job, Span, take};
+pub use input::Input;
+pub use memory::{Lease, Memory, weigh};
+pub use options::Options;
+pub use read::{Omission, Read};
+pub use text::{Extractor, Request, Text, extract};
+
+/// The result of a call that involves no host.
+pub type Result<T> = std::result::Result<T, pdfbound_document::Error>;

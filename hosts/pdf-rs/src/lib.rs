@@ -1,35 +1,102 @@
-//! A resolver for the [`pdf`] crate that decodes under a [`pdfbound::Guard`].
-//!
-//! It takes the place of `pdf::file::File`. `pdfbound-reader` reads the file's structure and
-//! pdfbound decodes its streams. `pdf` parses the objects, decrypts them and gives them their types.
+//! Text, and a resolver for the [`pdf`] crate, at a cost that is fixed in advance.
 //!
 //! ```
-//! use pdf::object::ParseOptions;
-//! use pdfbound::{Gate, Settings};
-//! # let file = pdfbound_fixtures::read("good-small.pdf");
+//! # let bytes = pdfbound_fixtures::read("good-small.pdf");
+//! // A path or an open file would do too.
+//! let read = pdfbound_pdf_rs::text(&bytes)?;
+//! assert_eq!(read.value, "Hello from pdfbound\n");
+//! assert!(read.is_complete());
 //!
-//! let read = Gate::new(Settings::default()).run(move |guard| {
-//!     pdfbound_pdf_rs::read(&file, guard, ParseOptions::strict(), |resolver| {
-//!         Ok(resolver.catalog()?.pages.count)
-//!     })
-//! })??;
-//! assert_eq!(read.value, 1);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! let pages = pdfbound_pdf_rs::open(&bytes, |resolver| Ok(resolver.catalog()?.pages.count))?;
+//! assert_eq!(pages.value, 1);
+//! # Ok::<(), pdfbound_pdf_rs::Error>(())
 //! ```
 //!
-//! Two calls of `pdf` decode without asking a resolver, and are not bounded: `image_data` runs image
-//! codecs, and any call for an inline image's data runs its filters. Use `raw_image_data` and
-//! [`Resolver::inline_image_data`] in their place.
+//! | To get | With the defaults | With [`Options`] | Under a [`pdfbound::Gate`] |
+//! |---|---|---|---|
+//! | the text | [`text()`] | [`text_with`] | [`extract_text`] |
+//! | a [`Resolver`], in place of `pdf::file::File` | [`open`] | [`open_with`] | [`read`] |
+//!
+//! `pdfbound-document` parses, decrypts and decodes the file. What `pdf` builds from that is priced
+//! first, against the settings' `max_memory`.
+//!
+//! `pdf` decodes an inline image without asking a resolver, and that is not bounded. Ask
+//! [`Resolver::inline_image_data`] for its data.
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
-mod crypt;
-mod error;
-mod file;
+mod codes;
+mod primitive;
 mod resolver;
 mod streams;
 mod text;
+mod unguarded;
+mod uses;
 
-pub use error::Error;
-pub use resolver::{Read, Resolver, read};
-pub use text::{extract_text, unguarded_text};
+pub use pdfbound::Settings;
+pub use pdfbound_parser_kit::{Input, Omission, Options, Read};
+pub use resolver::Resolver;
+pub use unguarded::unguarded_text;
+
+use pdf::error::Result as PdfResult;
+use pdf::object::ParseOptions;
+use pdfbound::Guard;
+use pdfbound_document::Source;
+use pdfbound_parser_kit::{Job, extract};
+
+pdfbound_parser_kit::error_type!("pdf", pdf::PdfError);
+
+/// The text of a path, bytes or a file: the strings that the pages and their forms show, in the
+/// order drawn, with a line end after each line and text object. Codes go through a font's
+/// `/ToUnicode`, or else are read as Latin-1.
+///
+/// It reads only the pages, their content and the fonts that they use, and holds one page's text
+/// operations at a time. Text that it cannot give is named in [`Read::omissions`].
+pub fn text<'a>(input: impl Into<Input<'a>>) -> Result<Read<String>, Error> {
+    text_with(input, &Options::new())
+}
+
+/// As [`text()`], with limits or a password.
+pub fn text_with<'a>(
+    input: impl Into<Input<'a>>,
+    options: &Options,
+) -> Result<Read<String>, Error> {
+    Ok(Job::with_options(input.into(), options, |job| extract(job, text::PdfRs))?)
+}
+
+/// As [`text()`], in the guard's mode and with the empty password.
+pub fn extract_text(source: &dyn Source, guard: Guard<'_>) -> Result<Read<String>, Error> {
+    Ok(extract(Job::new(source, guard), text::PdfRs)?)
+}
+
+/// Opens a path, bytes or a file for the length of `work`, with `pdf`'s default parse options.
+///
+/// The first limit, damaged stream or unknown filter that the resolver meets is the result, even if
+/// `pdf` or `work` goes on past it. A panic in either is `worker-failed`.
+pub fn open<'a, T>(
+    input: impl Into<Input<'a>>,
+    work: impl FnOnce(&Resolver<'_>) -> PdfResult<T>,
+) -> Result<Read<T>, Error> {
+    open_with(input, &Options::new(), ParseOptions::strict(), work)
+}
+
+/// As [`open`], with limits, a password or other parse options.
+pub fn open_with<'a, T>(
+    input: impl Into<Input<'a>>,
+    options: &Options,
+    parsing: ParseOptions,
+    work: impl FnOnce(&Resolver<'_>) -> PdfResult<T>,
+) -> Result<Read<T>, Error> {
+    Ok(Job::with_options(input.into(), options, |job| resolver::lend(job, parsing, work))??)
+}
+
+/// As [`open`], in the guard's mode and with the empty password. Images are limited only if the
+/// settings have a `max_image`, and a panic is left to the gate.
+pub fn read<T>(
+    source: &dyn Source,
+    guard: Guard<'_>,
+    options: ParseOptions,
+    work: impl FnOnce(&Resolver<'_>) -> PdfResult<T>,
+) -> Result<Read<T>, Error> {
+    Ok(resolver::lend(Job::new(source, guard), options, work)??)
+}

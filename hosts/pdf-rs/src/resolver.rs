@@ -1,9 +1,8 @@
 //! The seam with `pdf`: its `Resolve` trait, and failures that it cannot swallow.
 
-use crate::crypt::Key;
-use crate::error::{Error, Result};
-use crate::file::{File, Found};
+use crate::primitive::{dictionary, price, primitive};
 use crate::streams;
+use crate::uses::Uses;
 use pdf::PdfError;
 use pdf::enc::StreamFilter;
 use pdf::error::Result as PdfResult;
@@ -11,11 +10,12 @@ use pdf::object::{Catalog, ImageXObject, NoResolve, Object, ParseOptions};
 use pdf::object::{PlainRef, RcRef, Ref, Resolve};
 use pdf::parser::ParseFlags;
 use pdf::primitive::{Dictionary, Primitive};
-use pdfbound::{Cause, Guard, Outcome};
-use pdfbound_reader::{Repair, Source};
+use pdfbound_document::{Error, Location, Value};
+use pdfbound_parser_kit::{File, Job, Read, Result, Span};
 use std::any::{Any, TypeId};
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -25,6 +25,8 @@ const MAX_HOPS: usize = 16;
 /// would end the process. It does not always tell a resolver when it returns, so the stack itself is
 /// measured.
 const MAX_STACK: usize = 512 * 1024;
+/// The memory of keeping a typed object, apart from the object.
+const TYPED_BYTES: u64 = 128;
 
 /// An address in the caller's part of the stack.
 fn stack_position() -> usize {
@@ -32,72 +34,51 @@ fn stack_position() -> usize {
     std::ptr::from_ref(std::hint::black_box(&marker)).addr()
 }
 
-/// What was read from a file, and the faults that were got past on the way.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Read<T> {
-    /// The result of the work.
-    pub value: T,
-    /// Repairs of the file's structure and, in lenient mode, of its stream data.
-    pub repairs: Vec<Repair>,
-}
-
-impl<T> Read<T> {
-    /// [`Outcome::Ok`] or [`Outcome::Repaired`].
-    pub fn outcome(&self) -> Outcome {
-        if self.repairs.is_empty() { Outcome::Ok } else { Outcome::Repaired }
-    }
-}
-
-/// Opens `source` for the length of `work`. An encrypted file is opened with the empty password.
-///
-/// The first limit, damaged stream or unknown filter that the resolver meets is the result, even if
-/// `pdf` or `work` goes on past it. Recursion through the resolver may take 512 KiB of stack, and
-/// beyond that is a `structure-limit`.
-pub fn read<T>(
-    source: &dyn Source,
-    guard: Guard<'_>,
+/// Opens the file for the length of `work`. The inner error is that of `work`.
+pub(crate) fn lend<T>(
+    job: Job<'_>,
     options: ParseOptions,
     work: impl FnOnce(&Resolver<'_>) -> PdfResult<T>,
-) -> std::result::Result<Read<T>, Error> {
-    let decrypted = OnceCell::new();
-    let run = || {
-        let (file, trailer) = File::open(source, guard)?;
-        let encrypted = file.objects.reader.is_encrypted();
-        let mut resolver = Resolver {
-            guard,
+) -> Result<PdfResult<Read<T>>> {
+    job.run(Span::Document, |file| {
+        file.memory.spend(price(&file.trailer))?;
+        let resolver = Resolver {
+            trailer: dictionary(file.trailer.clone()),
             file: RefCell::new(file),
-            trailer,
+            uses: RefCell::default(),
             options,
             typed: RefCell::default(),
             building: RefCell::default(),
             failure: OnceCell::new(),
             stack_start: stack_position(),
         };
-        if encrypted {
-            let key = Key::new(&resolver.trailer, &resolver);
-            guard.budget().check()?;
-            resolver.file.get_mut().unlock(key, source, &decrypted)?;
-        }
         let value = work(&resolver);
-        guard.budget().check()?;
-        if let Some(failure) = resolver.failure.take() {
-            return Err(failure);
+        let file = resolver.file.into_inner();
+        match (resolver.failure.into_inner(), file.guard.budget().check()) {
+            (Some(failure), _) if failure.limit().is_some() => Err(failure),
+            (_, Err(stopped)) => Err(stopped.into()),
+            (Some(failure), Ok(())) => Err(failure),
+            (None, Ok(())) => match value {
+                Ok(value) => file.finish(value).map(Ok),
+                Err(error) => Ok(Err(error)),
+            },
         }
-        Ok(Read { value: value?, repairs: resolver.file.into_inner().objects.into_repairs() })
-    };
-    run().map_err(|error: Error| error.latch(guard))
+    })
 }
 
 type Typed = HashMap<(u64, TypeId), Arc<dyn Any + Send + Sync>>;
 
-/// A file, for every call of `pdf` that takes a [`Resolve`]. [`read`] lends one.
+/// A file, for every call of `pdf` that takes a [`Resolve`]. [`open`](crate::open) lends one.
 ///
 /// Its streams look decoded: their dictionaries name no filter before an image codec, and their
 /// length reads as 0. Typed objects are kept. Stream data is not, so every request is charged.
+///
+/// It cannot see an object being freed, so each one that it hands out counts against the settings'
+/// `max_memory` from then on. Recursion through it may take 512 KiB of stack, and beyond that is a
+/// `structure-limit`.
 pub struct Resolver<'a> {
-    guard: Guard<'a>,
     file: RefCell<File<'a>>,
+    uses: RefCell<Uses>,
     trailer: Dictionary,
     options: ParseOptions,
     typed: RefCell<Typed>,
@@ -122,52 +103,64 @@ impl Resolver<'_> {
     /// as its image codec. `pdf` would decode it without asking any resolver.
     pub fn inline_image_data(&self, image: &ImageXObject) -> PdfResult<Vec<u8>> {
         let mut stream = image.inner.clone();
-        let filters = std::mem::take(&mut stream.info.filters);
+        stream.info.filters.clear();
         let raw = stream.data(&NoResolve)?;
-        self.with_file(|file| {
-            file.decode(&filters.iter().map(streams::filter).collect::<Result<Vec<_>>>()?, &raw)
+        self.with_file(|file| streams::inline_data(file, image, &raw))
+    }
+
+    /// Runs `work`. It keeps a failure for [`lend`], and gives `pdf` a copy of the message.
+    fn with_file<T>(&self, work: impl FnOnce(&mut File<'_>) -> Result<T>) -> PdfResult<T> {
+        let file = &mut *self.file.borrow_mut();
+        let result = match file.guard.budget().check() {
+            Err(stopped) => Err(stopped.into()),
+            Ok(()) if stack_position().abs_diff(self.stack_start) > MAX_STACK => {
+                Err(Error::Limit("objects are nested too deeply for the stack"))
+            }
+            Ok(()) => work(file),
+        };
+        result.map_err(|error| {
+            if let Some(limit) = error.limit() {
+                file.guard.latch(limit);
+            }
+            let msg = error.to_string();
+            self.failure.get_or_init(|| error);
+            PdfError::Other { msg }
         })
     }
 
-    /// Keeps the failure for [`read`], and gives `pdf` a copy of its message.
-    pub(crate) fn fail(&self, error: impl Into<Error>) -> PdfError {
-        match error.into().latch(self.guard) {
-            Error::Host(error) => error,
-            error => {
-                let msg = error.to_string();
-                self.failure.get_or_init(|| error);
-                PdfError::Other { msg }
-            }
+    /// One object, if the file has it.
+    fn object(&self, file: &mut File<'_>, number: u64) -> Result<Option<Primitive>> {
+        let Ok(number) = u32::try_from(number) else { return Ok(None) };
+        let value = file.value(number)?;
+        let Some(location) = file.document.location(number) else { return Ok(None) };
+        file.memory.spend(price(&value))?;
+        self.uses.borrow_mut().inspect(file, &value)?;
+        if let (Location::File { .. }, Value::Dictionary(_)) = (location, &value)
+            && let Some(stream) = file.stream(number)?
+        {
+            return Ok(Some(Primitive::Stream(streams::handle(file, value, &stream)?)));
         }
-    }
-
-    fn with_file<T>(&self, work: impl FnOnce(&mut File<'_>) -> Result<T>) -> PdfResult<T> {
-        self.guard.budget().check().map_err(|error| self.fail(error))?;
-        work(&mut self.file.borrow_mut()).map_err(|error| self.fail(error))
+        Ok(Some(primitive(value)))
     }
 }
 
 impl Resolve for Resolver<'_> {
     /// The result is never a reference, since `pdf` would follow a loop of them until its stack ends.
     fn resolve_flags(&self, mut r: PlainRef, _: ParseFlags, _: usize) -> PdfResult<Primitive> {
-        if stack_position().abs_diff(self.stack_start) > MAX_STACK {
-            return Err(self.fail(Cause::StructureLimit));
-        }
         for _ in 0..MAX_HOPS {
-            match self.with_file(|file| file.object(r.id))? {
-                Some(Found::Value(Primitive::Reference(next))) => r = next,
-                Some(Found::Value(value)) => return Ok(value),
-                Some(Found::Stream(encoded)) => {
-                    return self.with_file(|file| file.handle(*encoded)).map(Primitive::Stream);
-                }
+            match self.with_file(|file| self.object(file, r.id))? {
+                Some(Primitive::Reference(next)) => r = next,
+                Some(value) => return Ok(value),
                 None => return Err(PdfError::NullRef { obj_nr: r.id }),
             }
         }
         Err(PdfError::Other { msg: format!("the references through object {} loop", r.id) })
     }
 
+    /// A walk of a tree that loops or multiplies comes through here, and so meets the stack's limit
+    /// or the deadline.
     fn get<T: Object>(&self, r: Ref<T>) -> PdfResult<RcRef<T>> {
-        self.guard.budget().check().map_err(|error| self.fail(error))?;
+        self.with_file(|_| Ok(()))?;
         let (r, kind) = (r.get_inner(), TypeId::of::<T>());
         let known = self.typed.borrow().get(&(r.id, kind)).cloned();
         if let Some(object) = known.and_then(|object| object.downcast().ok()) {
@@ -175,6 +168,7 @@ impl Resolve for Resolver<'_> {
         } else if self.building.borrow().contains(&r.id) {
             return Err(PdfError::Other { msg: format!("object {} contains itself", r.id) });
         }
+        self.with_file(|file| file.memory.spend(TYPED_BYTES + size_of::<T>() as u64))?;
         self.building.borrow_mut().push(r.id);
         let built = self.resolve(r).and_then(|object| T::from_primitive(object, self));
         self.building.borrow_mut().pop();
@@ -188,10 +182,15 @@ impl Resolve for Resolver<'_> {
     }
 
     fn stream_data(&self, id: PlainRef, _: Range<usize>) -> PdfResult<Arc<[u8]>> {
-        self.with_file(|file| file.data(id.id)).map(Arc::from)
+        let number = u32::try_from(id.id).map_err(|_| PdfError::NullRef { obj_nr: id.id })?;
+        let is_kept = !self.building.borrow().is_empty();
+        self.with_file(|file| {
+            let data = streams::data(file, number)?;
+            self.uses.borrow_mut().price(file, number, data, is_kept).map(Arc::from)
+        })
     }
 
-    /// Any filter that `pdf` still knows of begins with an image codec, which nothing can bound.
+    /// Any filter that `pdf` still knows of begins with an image codec, which is not run here.
     fn get_data_or_decode(
         &self,
         id: PlainRef,
@@ -199,7 +198,12 @@ impl Resolve for Resolver<'_> {
         filters: &[StreamFilter],
     ) -> PdfResult<Arc<[u8]>> {
         let Some(codec) = filters.first() else { return self.stream_data(id, range) };
-        let name = self.with_file(|_| streams::filter(codec))?.name();
-        Err(self.fail(pdfbound_reader::Error::UnknownFilter(name.to_owned())))
+        self.with_file(|_| Err(Error::UnknownFilter(streams::filter(codec)?.name().to_owned())))
+    }
+}
+
+impl fmt::Debug for Resolver<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Resolver").field("trailer", &self.trailer).finish_non_exhaustive()
     }
 }

@@ -3,60 +3,100 @@
 //! `ImageXObject::image_data` asks a resolver for all but the last filter, and runs that one itself,
 //! Flate included. So the filters that pdfbound runs are taken out of the dictionary.
 
-use crate::error::Result;
-use crate::file::{Encoded, File, Found};
+use crate::primitive::{dictionary, price, primitive};
 use pdf::enc::StreamFilter;
-use pdf::object::NoResolve;
+use pdf::object::{ImageXObject, NoResolve, PlainRef};
 use pdf::parser::{Context, parse_stream};
 use pdf::primitive::{PdfStream, Primitive};
-use pdfbound::{Filter, Mode};
-use pdfbound_reader::{self as reader, Repair};
+use pdfbound::{Cause, Filter, Mode};
+use pdfbound_document::image::{Image, Meter};
+use pdfbound_document::{Error, Repair, Stream, Value};
+use pdfbound_parser_kit::{File, Lease, Result, take};
 
-impl File<'_> {
-    /// A stream whose data `pdf` has to ask the resolver for.
-    pub(crate) fn handle(&mut self, encoded: Encoded) -> Result<PdfStream> {
-        let Encoded { id, mut dictionary, stream } = encoded;
-        dictionary.insert("Length", Primitive::Integer(0));
-        dictionary.remove("Filter");
-        let mut parameters = dictionary.remove("DecodeParms");
+/// A stream whose data `pdf` has to ask the resolver for.
+pub(crate) fn handle(file: &mut File<'_>, mut value: Value, stream: &Stream) -> Result<PdfStream> {
+    let parameters = take(&mut value, "DecodeParms");
+    let mut entries = dictionary(value);
+    entries.insert("Length", Primitive::Integer(0));
+    entries.remove("Filter");
+    entries.remove("DecodeParms");
 
-        let stop = stream.plan(Mode::Strict).ok().and_then(|plan| plan.stops_at());
-        let names: Vec<_> = stream.filters.iter().flatten().map(Filter::name).collect();
-        if let Some(codec) = names.iter().position(|&name| Some(name) == stop) {
-            let rest = names[codec..].iter().map(|&name| Primitive::name(name));
-            dictionary.insert("Filter", Primitive::Array(rest.collect()));
-            if let Some(Primitive::Reference(to)) = parameters
-                && let Some(Found::Value(value)) = self.object(to.id)?
-            {
-                parameters = Some(value);
-            }
-            if let Some(Primitive::Array(each)) = &mut parameters {
-                each.drain(..codec.min(each.len()));
-            }
-            dictionary.insert("DecodeParms", parameters.unwrap_or(Primitive::Null));
+    if let Some(codec) = stream.plan(Mode::Strict).ok().and_then(|plan| plan.stop_position()) {
+        let filters = stream.filters.iter().flatten().skip(codec);
+        let names = filters.map(|filter| Primitive::name(filter.name()));
+        entries.insert("Filter", Primitive::Array(names.collect()));
+        let mut parameters = file.resolve(parameters)?;
+        if let Value::Array(each) = &mut parameters {
+            each.drain(..codec.min(each.len()));
         }
-        // Only the parser can make a stream that refers to a file.
-        let empty = b"<< /Length 0 >> stream\n\nendstream";
-        let mut handle = parse_stream(empty, &NoResolve, &Context { decoder: None, id })?;
-        handle.info = dictionary;
-        Ok(handle)
+        file.memory.spend(price(&parameters))?;
+        entries.insert("DecodeParms", primitive(parameters));
     }
+    // Only the parser can make a stream that refers to a file.
+    let context = Context { decoder: None, id: PlainRef { id: stream.number.into(), r#gen: 0 } };
+    let handle = parse_stream(b"<< /Length 0 >> stream\n\nendstream", &NoResolve, &context);
+    let mut handle = handle.map_err(|_| Cause::WorkerFailed)?;
+    handle.info = entries;
+    Ok(handle)
+}
 
-    /// The data of stream `number`. Each call decodes it, and is charged.
-    pub(crate) fn data(&mut self, number: u64) -> Result<Vec<u8>> {
-        let Some(Found::Stream(encoded)) = self.object(number)? else {
-            return Err(reader::Error::NotFound(format!("object {number} is not a stream")).into());
-        };
-        let raw = self.raw(&encoded)?;
-        self.objects.note(encoded.stream.repair);
-        self.decode(&encoded.stream.filters?, &raw)
+/// The data of stream `number`. Each call decodes it, and is charged. An image is priced first.
+pub(crate) fn data(file: &mut File<'_>, number: u32) -> Result<(Vec<u8>, Lease)> {
+    let stream = file.document.stream(number)?;
+    let data = file.data(&stream)?;
+    if let Some(limit) = file.guard.settings().max_image()
+        && let Some(image) = file.already_paid()?.image(&stream)?
+    {
+        check_fax(image, stream.plan(Mode::Strict)?.stops_at(), limit)?;
     }
+    Ok(data)
+}
 
-    pub(crate) fn decode(&mut self, filters: &[Filter], raw: &[u8]) -> Result<Vec<u8>> {
-        let decoded = self.guard.decode(filters, raw)?;
-        self.objects.note(decoded.report.repairs().map(Repair::Data));
-        Ok(decoded.bytes)
+/// `pdf`'s fax decoder makes a byte of each pixel.
+fn check_fax(mut image: Image, codec: Option<&str>, limit: u64) -> Result<()> {
+    image.bytes = image.width.saturating_mul(image.height);
+    if codec == Some("CCITTFaxDecode") && image.bytes > limit {
+        return Err(Error::ImageTooLarge(image));
     }
+    Ok(())
+}
+
+/// Decodes an inline image as far as its codec, and prices it.
+pub(crate) fn inline_data(
+    file: &mut File<'_>,
+    image: &ImageXObject,
+    raw: &[u8],
+) -> Result<Vec<u8>> {
+    let filters = &image.inner.info.filters;
+    let chain = filters.iter().map(filter).collect::<Result<Vec<_>>>()?;
+    let decoded = file.guard.decode(&chain, raw)?;
+    file.note(decoded.report.repairs().map(Repair::Data))?;
+    let Some(limit) = file.guard.settings().max_image() else { return Ok(decoded.bytes) };
+
+    let numbers = |entries: &[(&str, i64)]| {
+        let entry = |&(key, number): &(&str, i64)| (key.into(), Value::Integer(number));
+        Value::Dictionary(entries.iter().map(entry).collect())
+    };
+    let entries = numbers(&[
+        ("Width", image.width.into()),
+        ("Height", image.height.into()),
+        ("BitsPerComponent", image.bits_per_component.unwrap_or(1).into()),
+    ]);
+    let parameters = filters.iter().find_map(|filter| match filter {
+        StreamFilter::CCITTFaxDecode(fax) => Some(numbers(&[
+            ("K", fax.k.into()),
+            ("Columns", fax.columns.into()),
+            ("Rows", fax.rows.into()),
+        ])),
+        _ => None,
+    });
+    let parameters = parameters.unwrap_or_default();
+    if let Some(mut meter) = Meter::new(&entries, decoded.stops_at, &parameters, limit) {
+        meter.feed(&decoded.bytes, file.guard.budget())?;
+        meter.finish(file.guard.budget())?;
+        check_fax(meter.image(), decoded.stops_at, limit)?;
+    }
+    Ok(decoded.bytes)
 }
 
 pub(crate) fn filter(filter: &StreamFilter) -> Result<Filter> {

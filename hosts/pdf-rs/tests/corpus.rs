@@ -21,6 +21,7 @@ fn plain(file: &[u8]) -> Option<String> {
 
 #[test]
 fn extracted_text_is_the_same() {
+    let text = |file: &[u8]| pdfbound_pdf_rs::text(file).map(|read| (read.outcome(), read.value));
     corpus::compare(plain, text, EXCEPTIONS);
 }
 

@@ -10,11 +10,7 @@ fn check(name: &str) {
     let file = pdfbound_fixtures::read(name);
     let expected = match name {
         honest::LARGE => ok("Bounded object stream\n"),
-        "bad-expand-inner-stage.pdf"
-        | "bad-expand-object-stream.pdf"
-        | "bad-expand-xref-stream.pdf" => no_text(Outcome::DecodedSizeLimit),
-        // The page's content passes `max_stream` first.
-        _ => no_text(Outcome::ObjectSizeLimit),
+        _ => no_text(Outcome::DecodedSizeLimit),
     };
     assert_eq!(text(&file, Settings::default()), expected);
 }

@@ -6,13 +6,14 @@ use common::*;
 use pdf::content::{Op, parse_ops};
 use pdf::enc::StreamFilter;
 use pdf::error::Result as PdfResult;
-use pdf::font::Font;
+use pdf::font::{CidToGidMap, Font};
+use pdf::object::ColorSpace;
 use pdf::object::{ImageXObject, Object, ParseOptions, Pattern, PlainRef, Ref, Resolve, Stream};
 use pdf::primitive::Primitive;
 use pdfbound::Outcome;
 use pdfbound_fixtures::encode::{hex, zlib};
 use pdfbound_fixtures::pdf::Pdf;
-use pdfbound_pdf_rs::Resolver;
+use pdfbound_pdf_rs::{Resolver, unguarded_text};
 
 const SIX: PlainRef = PlainRef { id: 6, r#gen: 0 };
 const IMAGE: &str = "/Subtype /Image /Width 4 /Height 1 /BitsPerComponent 8";
@@ -140,4 +141,101 @@ fn a_stream_that_is_its_own_parameter_is_a_limit() {
     let file = with_stream("/Filter /JBIG2Decode /DecodeParms << /JBIG2Globals 6 0 R >>", b"");
     let stream = read(&file, |r| Stream::<()>::from_primitive(SIX.into(), r).map(drop));
     assert_eq!(stream, Err(Outcome::StructureLimit));
+}
+
+#[test]
+fn glyph_map() {
+    let font = cid_font("/CIDToGIDMap 7 0 R");
+    check_path(
+        |raw| {
+            let mut pdf = Pdf::with_page("[]");
+            pdf.object(6, &font).stream(7, "/Filter /FlateDecode", raw).with_table("/Root 1 0 R")
+        },
+        |resolver| match resolver.get(Ref::<Font>::new(SIX))?.cid_to_gid_map() {
+            Some(CidToGidMap::Table(table)) => {
+                Ok(table.iter().flat_map(|glyph| glyph.to_be_bytes()).collect())
+            }
+            // Tolerant parsing drops a map that fails.
+            _ => Ok(Vec::new()),
+        },
+    );
+}
+
+#[test]
+fn colour_table() {
+    check_path(
+        |raw| {
+            let mut pdf = Pdf::with_page("[]");
+            pdf.object(6, "[/Indexed /DeviceGray 3 7 0 R]").stream(7, "/Filter /Fl", raw);
+            pdf.with_table("/Root 1 0 R")
+        },
+        |resolver| match &*resolver.get(Ref::<ColorSpace>::new(SIX))? {
+            ColorSpace::Indexed(_, _, table) => Ok(table.to_vec()),
+            other => panic!("{other:?}"),
+        },
+    );
+}
+
+fn cid_font(entries: &str) -> String {
+    format!(
+        "<< /Type /Font /Subtype /CIDFontType2 /BaseFont /F /CIDSystemInfo << >> {entries} \
+         /FontDescriptor << /FontName /F /Flags 4 /FontBBox [0 0 1 1] /ItalicAngle 0 >> >>"
+    )
+}
+
+#[test]
+fn a_table_of_widths_is_priced() {
+    let width = |widths: &str| {
+        let font = cid_font(&format!("/W [{widths}]"));
+        read(&Pdf::with_page("[]").object(6, font).with_table("/Root 1 0 R"), |resolver| {
+            Ok(resolver.get(Ref::<Font>::new(SIX))?.widths(resolver)?.expect("widths").get(7))
+        })
+    };
+    assert_eq!(width("0 65535 500 7 [250]"), Ok(250.0));
+    for widths in ["0 2000000000 500", "0 -1 500", "0 [1] 2000000000 [1]"] {
+        assert_eq!(width(widths), Err(Outcome::StructureLimit), "{widths}");
+    }
+    assert_eq!(width(&"0 65535 500 ".repeat(2000)), Err(Outcome::WorkLimit));
+}
+
+#[test]
+fn an_image_is_priced_before_its_codec_runs() {
+    let fax = "/Width 60000 /Height 8000 /BitsPerComponent 1 /Filter /CCITTFaxDecode \
+        /DecodeParms << /K -1 /Columns 60000 /Rows 8000 >>";
+    for file in [
+        with_stream(&format!("{IMAGE} /Filter /DCTDecode"), HUGE_JPEG),
+        with_stream(&format!("/Subtype /Image {fax}"), b""),
+    ] {
+        let read = pdfbound_pdf_rs::open(file, |resolver| {
+            resolver.get(Ref::<ImageXObject>::new(SIX))?.image_data(resolver)
+        });
+        assert_eq!(read.unwrap_err().outcome(), Outcome::ImageSizeLimit);
+    }
+
+    let content = [b"BI /W 1 /H 1 /F /DCT ID ", HUGE_JPEG, b"\nEI\n"].concat();
+    let read = pdfbound_pdf_rs::open(with_stream("", b""), |resolver| {
+        match &parse_ops(&content, resolver)?[..] {
+            [Op::InlineImage { image }] => resolver.inline_image_data(image),
+            other => panic!("{other:?}"),
+        }
+    });
+    assert_eq!(read.unwrap_err().outcome(), Outcome::ImageSizeLimit);
+}
+
+#[test]
+fn a_panic_is_an_error() {
+    let read = pdfbound_pdf_rs::open(with_stream("", b""), |_| -> PdfResult<()> { panic!() });
+    assert_eq!(read.unwrap_err().outcome(), Outcome::WorkerFailed);
+}
+
+#[test]
+fn typed_objects_give_the_same_text_as_the_extractor() {
+    for (path, _) in pdfbound_fixtures::shared::corpus() {
+        let Ok(plain) = pdf::file::FileOptions::cached().open(&path) else { continue };
+        if unguarded_text(plain.get_root(), &plain.resolver()).is_ok() {
+            let typed = pdfbound_pdf_rs::open(&path, |r| unguarded_text(&*r.catalog()?, r));
+            let typed = typed.unwrap_or_else(|error| panic!("{path:?}: {error}"));
+            assert_eq!(typed.value, pdfbound_pdf_rs::text(&path).unwrap().value, "{path:?}");
+        }
+    }
 }

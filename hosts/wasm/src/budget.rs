@@ -1,90 +1,95 @@
 //! Budgets, and the turn that work gets before the event loop has one.
 //!
-//! A budget's counts live in JavaScript, so that it needs no freeing. Each call builds the
-//! library's budgets from them, and writes them back.
+//! A JavaScript `Budget` needs no freeing, even where there are no finalizers, so it can own nothing
+//! in linear memory. The module has one standing chain of *seats* instead, a seat for each depth of
+//! nesting. A budget is a plain value whose only pointer is to the seat around its own. Between calls,
+//! `js/budget.ts` moves it to that seat, and the one that sat there to JavaScript's heap.
 
 use crate::{Exchange, Status};
-use pdfbound::{Budget, Cause};
+use pdfbound::Budget;
 
-pub(crate) const MAX_DEPTH: usize = 16;
+const MAX_DEPTH: usize = 16;
 /// The decoded bytes and work in one turn: a few milliseconds' worth.
-pub(crate) const TURN: u64 = 4 << 20;
+const TURN: u64 = 4 << 20;
+/// What a call takes of the turn besides, so that even calls with no input make way.
+const CALL: u64 = 256;
 
-/// What can trip a budget here. `Level::tripped` counts into this from 1.
-const LIMITS: [Cause; 2] = [Cause::DecodedSizeLimit, Cause::WorkLimit];
-
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-struct Level {
-    limit: f64,
-    bytes: f64,
-    work: f64,
-    tripped: f64,
-}
-
-/// A budget and those around it, outermost first.
-#[derive(Default)]
-#[repr(C)]
-pub(crate) struct Ledger {
-    depth: f64,
-    levels: [Level; MAX_DEPTH],
+pub(crate) struct Seats {
+    /// Outermost first. They change only between calls, when no reference to one is in use.
+    chain: [&'static Budget<'static>; MAX_DEPTH],
+    /// Where [`budget_new`] leaves its result.
+    newest: Budget<'static>,
     /// Shared by all work, so that many short calls in a row make way as one long call does.
     spent_in_turn: u64,
 }
 
-impl Ledger {
-    /// Repeats `step` until it has a status, or the turn is over.
+impl Seats {
+    pub(crate) fn new() -> Self {
+        let mut outer: Option<&'static Budget<'static>> = None;
+        let chain = std::array::from_fn(|_| {
+            let seat = outer.map_or_else(Budget::default, |outer| outer.child(0));
+            *outer.insert(Box::leak(Box::new(seat)))
+        });
+        Self { chain, newest: Budget::default(), spent_in_turn: 0 }
+    }
+
+    /// Repeats `step` under the budget at `depth`, until it has a status or the turn is over.
     pub(crate) fn take_turn(
         &mut self,
+        depth: usize,
         step: &mut dyn FnMut(&Budget<'_>) -> Option<Status>,
     ) -> Status {
-        let mut status = Status::Paused;
-        let spent = |budget: &Budget<'_>| budget.decoded_bytes().wrapping_add(budget.work());
-        nest(&mut self.levels[..self.depth as usize], None, &mut |budget| {
-            while self.spent_in_turn < TURN {
-                let before = spent(budget);
-                let ended = step(budget);
-                self.spent_in_turn += spent(budget).wrapping_sub(before);
-                if let Some(ended) = ended {
-                    status = ended;
-                    return;
-                }
+        let budget = self.chain[depth];
+        let spent = || budget.decoded_bytes().wrapping_add(budget.work());
+        while self.spent_in_turn < TURN {
+            let before = spent();
+            let ended = step(&budget.turn(TURN - self.spent_in_turn));
+            self.spent_in_turn += CALL + spent().wrapping_sub(before);
+            if let Some(status) = ended {
+                return status;
             }
-            self.spent_in_turn = 0;
-        });
-        status
+        }
+        self.spent_in_turn = 0;
+        Status::Paused
     }
 }
 
-/// Runs `work` under the innermost of `levels`.
-fn nest(levels: &mut [Level], parent: Option<&Budget<'_>>, work: &mut dyn FnMut(&Budget<'_>)) {
-    let Some((level, inner)) = levels.split_first_mut() else {
-        return parent.into_iter().for_each(work);
-    };
-    let limit = level.limit as u64;
-    let budget = parent.map_or_else(|| Budget::new(limit), |parent| parent.child(limit));
-    if let Some(&cause) = LIMITS.get((level.tripped as usize).wrapping_sub(1)) {
-        budget.trip(cause);
-    }
-    // A charge reaches the outer levels too, so this level adds only what the next one will not.
-    let next = inner.first().copied().unwrap_or_default();
-    // Passing a limit here trips the budget, which `work` then finds.
-    let _ = budget.charge((level.bytes - next.bytes) as u64);
-    let _ = budget.charge_work((level.work - next.work) as u64);
-
-    nest(inner, Some(&budget), work);
-
-    (level.bytes, level.work) = (budget.decoded_bytes() as f64, budget.work() as f64);
-    let cause = budget.check().err().map(|error| error.cause());
-    let place = LIMITS.iter().position(|&limit| Some(limit) == cause);
-    level.tripped = place.map_or(0.0, |place| (place + 1) as f64);
-}
-
-/// Charges bytes that the host decoded itself.
+/// The size of a budget, in words of 4 bytes.
 #[unsafe(no_mangle)]
-pub extern "C" fn budget_charge(exchange: &mut Exchange, bytes: f64) -> Status {
-    let (ledger, mut result) = (&mut exchange.ledger, Ok(()));
-    let levels = &mut ledger.levels[..ledger.depth as usize];
-    nest(levels, None, &mut |budget| result = budget.charge(bytes as u64));
+pub extern "C" fn budget_words() -> usize {
+    size_of::<Budget<'_>>() / 4
+}
+
+/// The address of the seat at `depth`, from 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn budget_seat(exchange: &Exchange, depth: usize) -> *const Budget<'static> {
+    exchange.seats.chain[depth]
+}
+
+/// Makes a budget for the seat at `depth`, and gives the address to move it from.
+#[unsafe(no_mangle)]
+pub extern "C" fn budget_new(
+    exchange: &mut Exchange,
+    depth: usize,
+    limit: f64,
+) -> *const Budget<'static> {
+    let seats = &mut exchange.seats;
+    seats.newest = match depth.checked_sub(1) {
+        Some(outer) => seats.chain[outer].child(limit as u64),
+        None => Budget::new(limit as u64),
+    };
+    &seats.newest
+}
+
+/// The bytes charged to the budget at `depth`.
+#[unsafe(no_mangle)]
+pub extern "C" fn budget_decoded_bytes(exchange: &Exchange, depth: usize) -> f64 {
+    exchange.seats.chain[depth].decoded_bytes() as f64
+}
+
+/// Charges the budget at `depth` for bytes that the host decoded itself.
+#[unsafe(no_mangle)]
+pub extern "C" fn budget_charge(exchange: &mut Exchange, depth: usize, bytes: f64) -> Status {
+    let result = exchange.seats.chain[depth].charge(bytes as u64);
     exchange.attempt(result).map_or(Status::Failed, |()| Status::Done)
 }

@@ -1,6 +1,6 @@
 //! The calls that decode one stream.
 
-use crate::chain::{Chain, helping};
+use crate::chain::Chain;
 use crate::exchange::Span;
 use crate::lease::Lease;
 use crate::{Exchange, Status};
@@ -9,7 +9,6 @@ use pdfbound::{CHUNK_BYTES, Decoder};
 /// A stream on its way through a chain.
 pub struct Decoding {
     decoder: Decoder<Lease>,
-    helping: usize,
     stops_at: &'static str,
 }
 
@@ -20,32 +19,34 @@ pub extern "C" fn decoding_new(
     len: usize,
     lenient: bool,
 ) -> Option<Box<Decoding>> {
-    let Chain { plan, inner_expansion, .. } = Chain::read(exchange, len, lenient)?;
-    let decoder = exchange.attempt(Decoder::new(&plan, Lease::new(&plan)))?;
-    let stops_at = plan.stops_at().unwrap_or_default();
-    Some(Box::new(Decoding { decoder, helping: helping(inner_expansion), stops_at }))
+    let chain = Chain::read(exchange, len, lenient)?;
+    let decoder = exchange.attempt(Decoder::new(&chain.plan, Lease::new(&chain)))?;
+    let stops_at = chain.plan.stops_at().unwrap_or_default();
+    Some(Box::new(Decoding { decoder, stops_at }))
 }
 
-/// Decodes from the first `len` bytes of the exchange. When done, it gives the report.
+/// Decodes from the first `len` bytes of the exchange, under the budget at `depth`. When done, it
+/// gives the report.
 #[unsafe(no_mangle)]
 pub extern "C" fn decoding_step(
     exchange: &mut Exchange,
     decoding: &mut Decoding,
+    depth: usize,
     len: usize,
     last: bool,
 ) -> Status {
     let (mut input, mut failure) = (&exchange.bytes[..len], None);
-    let status = exchange.ledger.take_turn(&mut |budget| {
-        let offered = &input[..input.len().min(decoding.helping)];
-        let last = last && offered.len() == input.len();
-        let step = decoding.decoder.step(budget, offered, last, CHUNK_BYTES);
+    let status = exchange.seats.take_turn(depth, &mut |budget| {
+        let step = decoding.decoder.step(budget, input, last, CHUNK_BYTES);
         let Ok(step) = step.map_err(|error| failure = Some(error)) else {
             return Some(Status::Failed);
         };
         input = &input[step.consumed..];
         exchange.reply.output = Span::of(step.output);
         match step.status {
-            pdfbound::Status::NeedsInput => input.is_empty().then_some(Status::NeedsInput),
+            pdfbound::Status::NeedsInput => Some(Status::NeedsInput),
+            // The turn is over.
+            pdfbound::Status::Output if step.output.is_empty() => None,
             pdfbound::Status::Output => Some(Status::Output),
             pdfbound::Status::Done => Some(Status::Done),
         }

@@ -1,6 +1,6 @@
 //! The block of memory through which every call takes its input and gives its answer.
 
-use crate::budget::Ledger;
+use crate::budget::Seats;
 use crate::lease::Lease;
 use pdfbound::{Error, Outcome, Repair};
 use std::fmt::Display;
@@ -62,7 +62,7 @@ pub(crate) struct Reply {
 pub struct Exchange {
     pub(crate) bytes: [u8; BYTES],
     pub(crate) reply: Reply,
-    pub(crate) ledger: Ledger,
+    pub(crate) seats: Seats,
 }
 
 const _: () = assert!(size_of::<Reply>() == 18 * size_of::<f64>());
@@ -107,5 +107,5 @@ impl Exchange {
 #[unsafe(no_mangle)]
 pub extern "C" fn start() -> Box<Exchange> {
     Lease::prepare();
-    Box::new(Exchange { bytes: [0; BYTES], reply: Reply::default(), ledger: Ledger::default() })
+    Box::new(Exchange { bytes: [0; BYTES], reply: Reply::default(), seats: Seats::new() })
 }

@@ -1,6 +1,7 @@
-//! The allocator, with a count of what is in use. Linear memory never shrinks, so its size alone
-//! cannot show that memory came back.
+//! The allocator of both modules, with a count of what is in use. Linear memory never shrinks, so its
+//! size alone cannot show that memory came back.
 
+use pdfbound::{Container, Mode, OwnedIndex, Plan};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -27,6 +28,7 @@ unsafe impl GlobalAlloc for Counted {
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        make_room(size.saturating_sub(layout.size()));
         // SAFETY: as for `dealloc`, and the caller vouches for `size`.
         let block = unsafe { System.realloc(block, layout, size) };
         if !block.is_null() {
@@ -36,8 +38,36 @@ unsafe impl GlobalAlloc for Counted {
     }
 }
 
+/// Leaves `bytes` free in the heap, at its end if there is no such gap. `System` grows a block in
+/// place only into memory that it has already. A large buffer that doubles would otherwise move each
+/// time, and take twice its size of a memory that never shrinks.
+fn make_room(bytes: usize) {
+    const PAGE: usize = 64 << 10;
+    if let Ok(layout) = Layout::array::<u8>(bytes)
+        && bytes >= PAGE
+    {
+        // SAFETY: the size is not zero.
+        let room = unsafe { System.alloc(layout) };
+        if !room.is_null() {
+            // SAFETY: `System` has just given `room` for `layout`.
+            unsafe { System.dealloc(room, layout) };
+        }
+    }
+}
+
+/// The library keeps the workspace of the last index that was dropped, for the next. This leaves it
+/// that of an empty container, so that a count of the heap shows only what is in use.
+fn reset_spare_workspace() {
+    let empty =
+        || OwnedIndex::for_sharing(&Container::new(Plan::new([], Mode::Strict)?, 0..0, 0, 0)?, 0);
+    let (with_spare, without) = (empty(), empty());
+    drop(with_spare);
+    drop(without);
+}
+
 /// The bytes that are allocated now.
 #[unsafe(no_mangle)]
 pub extern "C" fn heap_bytes() -> usize {
+    reset_spare_workspace();
     HEAP.0.load(Relaxed)
 }

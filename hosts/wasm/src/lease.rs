@@ -1,7 +1,8 @@
 //! Lends out one standing workspace, since clearing a new one takes about as long as decoding a
 //! small stream.
 
-use pdfbound::{Memory, Plan, Stage, Workspace};
+use crate::chain::Chain;
+use pdfbound::{Loan, Memory, Stage, Workspace};
 use std::cell::Cell;
 
 /// Enough for Flate or LZW with a predictor, behind an ASCII filter.
@@ -22,9 +23,9 @@ impl Lease {
         STANDING.set(Some(workspace));
     }
 
-    /// A plan that does not fit gets a workspace of its own, so the standing one never grows.
-    pub(crate) fn new(plan: &Plan) -> Self {
-        let fits = plan.stages() <= STAGES && plan.workspace_bytes() <= BYTES;
+    /// A chain that does not fit gets a workspace of its own, so the standing one never grows.
+    pub(crate) fn new(Chain { plan, allocates }: &Chain) -> Self {
+        let fits = !allocates && plan.stages() <= STAGES && plan.workspace_bytes() <= BYTES;
         let standing = if fits { STANDING.take() } else { None };
         Self { standing: standing.is_some(), workspace: standing.unwrap_or_default() }
     }
@@ -33,6 +34,10 @@ impl Lease {
 impl Memory for Lease {
     fn lend(&mut self, stages: usize, bytes: usize) -> (&mut [Stage], &mut [u8]) {
         self.workspace.lend(stages, bytes)
+    }
+
+    fn loan(&mut self, stages: usize, bytes: usize) -> Loan<'_> {
+        self.workspace.loan(stages, bytes)
     }
 }
 

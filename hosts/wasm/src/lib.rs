@@ -1,8 +1,9 @@
-//! The WebAssembly module inside the `pdfbound` npm package.
+//! The WebAssembly module behind the npm package's main entry point: decoders and object streams.
 //!
 //! Its only caller is the TypeScript in `js/`, which hands back each pointer as it got it, and
 //! frees it once. The module imports nothing, so no call can re-enter it. A call that fails
 //! returns null or [`Status::Failed`], and leaves a line about the fault in the [`Exchange`].
+#![deny(missing_docs)]
 
 mod budget;
 mod chain;

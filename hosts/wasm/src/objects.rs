@@ -1,43 +1,29 @@
 //! The calls that take objects out of an object stream.
 
-use crate::chain::{Chain, helping};
+use crate::chain::Chain;
 use crate::exchange::Span;
 use crate::lease::Lease;
 use crate::{Exchange, Status};
 use pdfbound::{Access, Cause, Container, Error, Growing, Pull, Slot};
-use pdfbound::{Index, IndexBuilder, IndexedLookup, Lookup};
-use std::rc::Rc;
+use pdfbound::{Index, IndexedLookup, Lookup, OwnedIndex, SharedBytes};
 
 /// An object stream, and what is known about it.
 pub struct ObjectStream {
     chain: Chain,
     container: Container,
-    count: u64,
     /// The objects that the next lookup is for.
     slots: Growing<Slot>,
-    index: Option<Index<Shared>>,
-}
-
-/// An index's memory. Lookups that are under way keep it alive.
-#[derive(Clone)]
-struct Shared(Rc<Vec<u8>>);
-
-impl AsRef<[u8]> for Shared {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
-    }
+    /// Lookups that are under way keep its memory alive.
+    index: Option<Index<SharedBytes>>,
 }
 
 /// Work that pulls its input from the file.
-pub struct Job {
-    work: Work,
-    helping: usize,
-}
+pub struct Job(Work);
 
 enum Work {
     Lookup(Box<Lookup<Vec<Slot>, Lease, Growing<u8>>>),
-    Indexed(Box<IndexedLookup<Shared, Lease, Growing<u8>>>),
-    Build(Box<IndexBuilder<Vec<u8>, Lease>>),
+    Indexed(Box<IndexedLookup<SharedBytes, Lease, Growing<u8>>>),
+    Build(Box<OwnedIndex>),
 }
 
 impl Work {
@@ -50,10 +36,9 @@ impl Work {
     }
 }
 
-impl ObjectStream {
-    fn job(&self, exchange: &mut Exchange, work: Result<Work, Error>) -> Option<Box<Job>> {
-        let work = exchange.attempt(work)?;
-        Some(Box::new(Job { work, helping: helping(self.chain.expansion) }))
+impl Job {
+    fn start(exchange: &mut Exchange, work: Result<Work, Error>) -> Option<Box<Self>> {
+        exchange.attempt(work).map(|work| Box::new(Self(work)))
     }
 }
 
@@ -76,7 +61,7 @@ pub extern "C" fn stream_new(
     let chain = Chain::read(exchange, len, lenient)?;
     let container = Container::new(chain.plan, start as u64..end as u64, n as i64, first as i64);
     let (container, slots) = (exchange.attempt(container)?, Growing::new(u64::MAX));
-    Some(Box::new(ObjectStream { chain, container, count: n as u64, slots, index: None }))
+    Some(Box::new(ObjectStream { chain, container, slots, index: None }))
 }
 
 /// Adds an object to those that [`job_lookup`] takes.
@@ -101,23 +86,18 @@ pub extern "C" fn stream_adopt(
     stream: &mut ObjectStream,
     job: Box<Job>,
 ) -> Status {
-    let index = match job.work {
-        Work::Build(builder) => builder.finish(),
+    let index = match job.0 {
+        Work::Build(builder) => builder.shared().cloned(),
         _ => Err(Cause::OutOfOrder.into()),
     };
     let Some(index) = exchange.attempt(index) else { return Status::Failed };
-    let used = index.used_bytes();
-    exchange.reply.used_bytes = used as f64;
+    exchange.reply.used_bytes = index.used_bytes() as f64;
     exchange.reply.access = Span::of(match index.access() {
         Access::Held => "held",
         Access::Resumed => "resumed",
         _ => "full-pass",
     });
-    stream.index = Some(index.map(|mut space| {
-        space.truncate(used);
-        space.shrink_to_fit();
-        Shared(Rc::new(space))
-    }));
+    stream.index = Some(index);
     Status::Done
 }
 
@@ -137,9 +117,9 @@ pub extern "C" fn job_lookup(
 ) -> Option<Box<Job>> {
     let container = stream.container.clone().with_max_object(max_object as u64);
     let slots = std::mem::replace(&mut stream.slots, Growing::new(u64::MAX)).into_vec();
-    let (memory, store) = (Lease::new(&stream.chain.plan), Growing::new(max_total as u64));
+    let (memory, store) = (Lease::new(&stream.chain), Growing::new(max_total as u64));
     let lookup = Lookup::new(&container, slots, memory, store);
-    stream.job(exchange, lookup.map(|lookup| Work::Lookup(Box::new(lookup))))
+    Job::start(exchange, lookup.map(|lookup| Work::Lookup(Box::new(lookup))))
 }
 
 /// Starts the pass that builds an index in at most `index_memory` bytes.
@@ -149,17 +129,8 @@ pub extern "C" fn job_index(
     stream: &ObjectStream,
     index_memory: f64,
 ) -> Option<Box<Job>> {
-    // Linear memory never shrinks, so a small stream takes no more than it could use: entries get
-    // a third of the space, and resume points are smaller than the data between them.
-    let input = stream.container.input();
-    let decoded = (input.end - input.start).saturating_mul(stream.chain.expansion);
-    let useful = decoded.saturating_mul(2).saturating_add(stream.count * 3 * 8);
-    let len = usize::try_from(useful.min(index_memory as u64)).unwrap_or(usize::MAX);
-    let mut space = Vec::new();
-    exchange.attempt(space.try_reserve_exact(len).map_err(|_| Cause::TooLargeToHold.into()))?;
-    space.resize(len, 0);
-    let builder = IndexBuilder::new(&stream.container, space, Lease::new(&stream.chain.plan));
-    stream.job(exchange, builder.map(|builder| Work::Build(Box::new(builder))))
+    let builder = OwnedIndex::for_sharing(&stream.container, index_memory as u64);
+    Job::start(exchange, builder.map(|builder| Work::Build(Box::new(builder))))
 }
 
 /// Starts a lookup through the index that `stream` adopted.
@@ -173,25 +144,31 @@ pub extern "C" fn job_indexed(
 ) -> Option<Box<Job>> {
     let (slot, max_object) = (slot(number, index), max_object as u64);
     let container = stream.container.clone().with_max_object(max_object);
-    let (memory, store) = (Lease::new(&stream.chain.plan), Growing::new(max_object));
+    let (memory, store) = (Lease::new(&stream.chain), Growing::new(max_object));
     let index = stream.index.clone().ok_or(Cause::OutOfOrder.into());
     let lookup = index.and_then(|index| IndexedLookup::new(&container, index, slot, memory, store));
-    stream.job(exchange, lookup.map(|lookup| Work::Indexed(Box::new(lookup))))
+    Job::start(exchange, lookup.map(|lookup| Work::Indexed(Box::new(lookup))))
 }
 
-/// Goes on with the first `len` bytes of the exchange, which lie at `at` in the file. It answers
-/// with the range that it wants next, or when done, with the summary.
+/// Goes on with the first `len` bytes of the exchange, which lie at `at` in the file, under the
+/// budget at `depth`. It answers with the range that it wants next, or when done, the summary.
 #[unsafe(no_mangle)]
-pub extern "C" fn job_step(exchange: &mut Exchange, job: &mut Job, at: f64, len: usize) -> Status {
-    let (input, pull, mut result) = (&exchange.bytes[..len], job.work.pull(), Ok(()));
-    let status = exchange.ledger.take_turn(&mut |budget| {
+pub extern "C" fn job_step(
+    exchange: &mut Exchange,
+    job: &mut Job,
+    depth: usize,
+    at: f64,
+    len: usize,
+) -> Status {
+    let (input, pull, mut result) = (&exchange.bytes[..len], job.0.pull(), Ok(()));
+    let status = exchange.seats.take_turn(depth, &mut |budget| {
         let Some(wanted) = pull.wants() else { return Some(Status::Done) };
         let skipped = usize::try_from(wanted.start.wrapping_sub(at as u64)).unwrap_or(usize::MAX);
         let rest = input.get(skipped..).unwrap_or_default();
-        let most = (wanted.end - wanted.start).min(job.helping as u64) as usize;
+        let most = (wanted.end - wanted.start).min(len as u64) as usize;
         result = match &rest[..rest.len().min(most)] {
             // A budget that has tripped is worth no read.
-            [] if most > 0 => match budget.check() {
+            [] if !wanted.is_empty() => match budget.check() {
                 Ok(()) => return Some(Status::NeedsInput),
                 tripped => tripped,
             },
@@ -218,7 +195,7 @@ pub extern "C" fn job_step(exchange: &mut Exchange, job: &mut Job, at: f64, len:
 /// Locates the object that was wanted at `place`, once the lookup is done.
 #[unsafe(no_mangle)]
 pub extern "C" fn job_object(exchange: &mut Exchange, job: &mut Job, place: usize) -> Status {
-    let object = match &mut job.work {
+    let object = match &mut job.0 {
         Work::Lookup(lookup) => lookup.object(place),
         Work::Indexed(lookup) => lookup.object(),
         Work::Build(_) => Err(Cause::OutOfOrder.into()),

@@ -1,12 +1,13 @@
 //! Properties of object streams: every way in agrees with the model, and so with every other.
 
-use crate::generate::{Dice, Stream};
+use crate::generate::{Dice, Stream, wrap};
 use crate::model::Model;
-use crate::run::{Cuts, decode, feed, unlimited};
+use crate::run::{Cuts, unlimited};
 use pdfbound::{
-    Access, Budget, Buffer, Cause, Container, Error, Growing, Index, IndexBuilder, IndexedLookup,
+    Access, Budget, Buffer, Container, Error, Growing, Index, IndexBuilder, IndexedLookup,
 };
-use pdfbound::{Lookup, Mode, Outcome, Pull, Slot, Walk, Workspace};
+use pdfbound::{Lookup, Mode, Outcome, OwnedIndex, Pull, Slot, Walk, Workspace};
+use pdfbound_fixtures::deflate::Writer;
 use pdfbound_fixtures::honest;
 
 /// Junk before the container's data, so that offsets in the source are not those in the stream.
@@ -14,9 +15,51 @@ const MARGIN: usize = 7;
 
 type Answer = Result<Vec<u8>, Outcome>;
 
+/// Damage whose effect is known from how it was made, so that no decoder has a say in the answers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Damage {
+    ChecksumWrong,
+    ChecksumMissing,
+    /// The data stops inside a block.
+    Truncated,
+    /// A block of the reserved type follows.
+    BadBlock,
+    /// The data stops at a flush.
+    Flushed,
+}
+
+impl Damage {
+    /// Cuts `data` down to what survives, and gives a zlib stream of stored blocks that ends so.
+    fn encode(self, data: &mut Vec<u8>, dice: &mut Dice<'_>) -> Vec<u8> {
+        let is_whole = matches!(self, Self::ChecksumWrong | Self::ChecksumMissing);
+        if !is_whole {
+            // Mostly the body is cut, and at least one byte is left.
+            let most = dice.pick(&[1, 40, 900, data.len()]).min(data.len());
+            data.truncate(data.len() - dice.below(most));
+        }
+        let mut writer = Writer::default();
+        data.chunks(60_000).for_each(|block| writer.stored(false, block));
+        match self {
+            Self::ChecksumWrong | Self::ChecksumMissing => writer.stored(true, &[]),
+            Self::Flushed => writer.stored(false, &[]),
+            Self::BadBlock => writer.bytes.push(0b110),
+            // The head of a block of 9 bytes, and none of them.
+            Self::Truncated => writer.bytes.extend([0, 9, 0, !9, !0]),
+        }
+        let mut raw = wrap(&writer.bytes, data);
+        match self {
+            Self::ChecksumWrong => *raw.last_mut().expect("a checksum") ^= 1,
+            _ => raw.truncate(raw.len() - 4),
+        }
+        raw
+    }
+}
+
 struct Case {
     source: Vec<u8>,
+    /// Its payload is what a lenient reader should get out of it.
     stream: Stream,
+    damage: Option<Damage>,
     count: u64,
     first: usize,
     /// Numbers and indexes to ask for.
@@ -68,16 +111,22 @@ fn case(dice: &mut Dice<'_>, large: bool, sound: bool) -> Case {
             ),
     );
 
+    use Damage::*;
+    let kinds = [Truncated, Flushed, BadBlock, ChecksumWrong, ChecksumMissing];
+    let damage = (!sound && dice.one_in(4)).then(|| dice.pick(&kinds));
     let mut stream =
         Stream { filters: Vec::new(), raw: data.clone(), payload: data, decoded_bytes: 0 };
-    if large && !dice.one_in(4) {
+    if let Some(damage) = damage {
+        stream.raw = damage.encode(&mut stream.payload, dice);
+        stream.filters.push(pdfbound::Filter::FLATE);
+        if dice.one_in(4) {
+            dice.add_filter(&mut stream);
+        }
+    } else if large && !dice.one_in(4) {
         stream.raw = miniz_oxide::deflate::compress_to_vec_zlib(&stream.raw, dice.pick(&[1, 1, 0]));
         stream.filters.push(pdfbound::Filter::FLATE);
     } else {
         (0..dice.pick(&[1, 0, 2])).for_each(|_| dice.add_filter(&mut stream));
-    }
-    if !sound && dice.one_in(5) {
-        dice.damage(&mut stream.raw);
     }
     let wanted = (0..=dice.below(6)).map(|_| {
         let index = if dice.one_in(5) { count.saturating_sub(1) } else { dice.below(count + 1) };
@@ -86,7 +135,7 @@ fn case(dice: &mut Dice<'_>, large: bool, sound: bool) -> Case {
         (entries.get(index).map_or(3, |entry| entry.0), dice.pick(&hint))
     });
     let (wanted, source) = (wanted.collect(), [&[b'9'; MARGIN], &stream.raw[..], b" 9 9"].concat());
-    Case { source, stream, count: stated, first, wanted }
+    Case { source, stream, damage, count: stated, first, wanted }
 }
 
 impl Case {
@@ -98,6 +147,49 @@ impl Case {
 
 fn answer(result: Result<&[u8], Error>) -> Answer {
     result.map(<[u8]>::to_vec).map_err(|error| error.outcome())
+}
+
+/// Feeds `pull` in pieces. In half of all cuttings, each feed has a short turn of its own.
+fn feed(
+    pull: &mut impl Pull,
+    source: &[u8],
+    budget: &Budget<'_>,
+    cuts: &Cuts,
+) -> Result<(), Error> {
+    if cuts.dirt.is_multiple_of(2) {
+        return crate::run::feed(pull, source, budget, cuts).map(drop);
+    }
+    // A turn of 0 units is over from the start.
+    let mut turns = cuts.room.iter().map(|&room| room as u64 - 1).cycle();
+    let mut sizes = cuts.input.iter().cycle();
+    while let Some(wanted) = pull.wants() {
+        let wanted = &source[wanted.start as usize..wanted.end as usize];
+        let piece = &wanted[..wanted.len().min(sizes.next().map_or(1, |&size| size.max(1)))];
+        pull.feed(&budget.turn(turns.next().unwrap_or(0)), piece)?;
+    }
+    Ok(())
+}
+
+/// A lookup in an index that has served others. It stays inside `memory`, and is charged in full.
+fn owned(
+    index: &mut OwnedIndex,
+    memory: usize,
+    source: &[u8],
+    (number, hint): (u64, Option<u64>),
+    cuts: &Cuts,
+) -> Answer {
+    let budget = unlimited();
+    index.look_up(Slot::new(number, hint)).expect("a built index");
+    let _ = feed(index, source, &budget, cuts);
+    let found = index.take_object().map_err(|error| error.outcome());
+    assert_eq!(index.summary().decoded_bytes, budget.decoded_bytes());
+    assert!(found.as_ref().map_or(0, Vec::len) as u64 <= budget.decoded_bytes());
+    if number.is_multiple_of(8) {
+        index.trim();
+        assert!(index.memory_bytes() <= index.max_memory_bytes());
+    }
+    assert!(index.max_memory_bytes() <= memory as u64);
+    found
 }
 
 fn build(
@@ -140,6 +232,32 @@ fn indexed(
     (found, summary.outcome())
 }
 
+/// Random damage has no known answer, but an index must give what a plain lookup gives.
+fn ways_agree_on_any_damage(
+    container: &Container,
+    case: &Case,
+    memory: usize,
+    cuts: &Cuts,
+    dice: &mut Dice<'_>,
+) {
+    let mut source = case.stream.raw.clone();
+    dice.damage(&mut source);
+    source.splice(..0, [0; MARGIN]);
+    source.resize(case.source.len(), 0);
+    let (number, hint) = case.wanted[0];
+    let plain = pdfbound::lookup(container, &source, number, hint, &Budget::new(4 << 20));
+    let plain = plain.map(|object| object.bytes).map_err(|error| error.outcome());
+    if plain.as_ref().is_err_and(|outcome| outcome.is_limit()) {
+        return;
+    }
+    let mut kept = OwnedIndex::new(container, memory as u64).expect("enough memory");
+    let found = match feed(&mut kept, &source, &unlimited(), cuts) {
+        Ok(()) => owned(&mut kept, memory, &source, (number, hint), cuts),
+        Err(error) => Err(error.outcome()),
+    };
+    assert!(found == plain, "an index and a plain lookup differ");
+}
+
 /// Single, batch, walk and indexed lookups give the model's answers, with any amount of memory.
 pub fn lookups(bytes: &[u8]) {
     let mut dice = Dice::new(bytes);
@@ -150,25 +268,20 @@ pub fn lookups(bytes: &[u8]) {
     let slots = if large { slots.max(9_000) } else { slots };
     cuts.input.extend(large.then_some(3_000));
 
-    let run =
-        decode(&case.stream.plan(mode), &case.stream.raw, &Budget::new(4 << 20), &Cuts::whole());
-    if run.result.is_err_and(|error| error.outcome().is_limit()) {
-        return;
-    }
-    let model = Model::new(&run.output, case.count, case.first)
-        .filter(|model| run.result.is_ok() && (model.sound || mode == Mode::Lenient));
+    let is_sound = |model: &Model<'_>| model.sound && case.damage.is_none();
+    let model = Model::new(&case.stream.payload, case.count, case.first)
+        .filter(|model| is_sound(model) || mode == Mode::Lenient);
     let model = model.map(|mut model| {
-        model.lost = run.report.repairs().any(|repair| repair.loses_data());
-        model.flushed =
-            run.report.repairs().any(|repair| repair.fault().cause() == Cause::NoFinalBlock);
+        model.lost = matches!(case.damage, Some(Damage::Truncated | Damage::BadBlock));
+        model.flushed = case.damage == Some(Damage::Flushed);
         model
     });
     let Ok(container) = case.container(mode) else { return assert!(model.is_none()) };
-    let outcome = if model.as_ref().is_some_and(|model| model.sound) {
-        run.report.outcome()
-    } else {
-        Outcome::Repaired
-    };
+    let outcome =
+        if model.as_ref().is_some_and(is_sound) { Outcome::Ok } else { Outcome::Repaired };
+    if dice.one_in(4) {
+        ways_agree_on_any_damage(&container, &case, memory, &cuts, &mut dice);
+    }
     let expected = |&(number, index): &(u64, Option<u64>)| -> Answer {
         model.as_ref().ok_or(Outcome::Damaged)?.lookup(number, index).map(<[u8]>::to_vec)
     };
@@ -206,6 +319,8 @@ pub fn lookups(bytes: &[u8]) {
     let summary = walk.summary().clone();
     let index = build(&container, &case.source, memory, &cuts);
     assert_eq!(index.is_ok(), model.is_some());
+    let mut kept = OwnedIndex::new(&container, memory as u64).expect("enough memory");
+    assert_eq!(feed(&mut kept, &case.source, &unlimited(), &cuts).is_ok(), model.is_some());
     let (Some(model), Ok(index)) = (&model, index) else { return };
 
     assert_eq!(
@@ -235,6 +350,10 @@ pub fn lookups(bytes: &[u8]) {
             "{:?} lookup of {wanted:?} differs",
             index.access()
         );
+    }
+    for wanted in case.wanted.iter().chain(&case.wanted) {
+        let found = owned(&mut kept, memory, &case.source, *wanted, &cuts);
+        assert!((found, kept.summary().outcome()) == (expected(wanted), outcome), "{wanted:?}");
     }
 }
 
@@ -268,5 +387,34 @@ pub fn index(bytes: &[u8]) {
             "{:?} gave a wrong object",
             index.access()
         );
+    }
+
+    // Runs in both directions, jumps and lookups that are given up, while the input changes to and
+    // fro. Nothing wrong may be remembered.
+    let mut kept = OwnedIndex::new(&container, memory as u64).expect("enough memory");
+    feed(&mut kept, &case.source, &unlimited(), &cuts).expect("a sound container");
+    let count = model.entries.len() as u64;
+    let mut runs = [0, count / 2, count];
+    for _ in 0..count.min(40) {
+        let (run, step) = (changes.below(3) as usize, changes.below(count / 30 + 2));
+        runs[run] = match changes.below(10) {
+            0 => changes.below(count),
+            _ if run == 2 => runs[run].saturating_sub(step),
+            _ => runs[run] + step,
+        } % count;
+        let wanted = (model.entries[runs[run] as usize].0, Some(runs[run]));
+        let expected = model.lookup(wanted.0, wanted.1).map(<[u8]>::to_vec);
+        match changes.below(6) {
+            0 => {
+                let found = owned(&mut kept, memory, &changed, wanted, &cuts);
+                assert!(found == expected || found == Err(Outcome::IoError), "a wrong object");
+            }
+            1 => {
+                kept.look_up(Slot::new(wanted.0, wanted.1)).expect("a built index");
+                let _ = kept.run(&Budget::new(changes.below(50_000)), &changed);
+            }
+            _ => {}
+        }
+        assert!(owned(&mut kept, memory, &case.source, wanted, &cuts) == expected);
     }
 }

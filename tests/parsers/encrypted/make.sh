@@ -1,6 +1,6 @@
 #!/bin/sh
 # Makes this folder's files with qpdf, so that neither host has encrypted its own test data.
-# Both hosts' tests read them. The empty password opens each, and each page shows "Sealed".
+# Both hosts' tests read them. Each page shows "Sealed". The empty password opens all but the last.
 set -eu
 cd "$(dirname "$0")"
 trap 'rm -f plain.pdf' EXIT
@@ -22,11 +22,14 @@ seal() {
     } >plain.pdf
     # qpdf supplies the cross-reference data, with a warning.
     qpdf --no-warn --warning-exit-0 --allow-weak-crypto --static-id --static-aes-iv \
-        --object-streams=generate --encrypt '' owner "$@" -- plain.pdf "$name.pdf"
+        --object-streams=generate --encrypt "$user" owner "$@" -- plain.pdf "$name.pdf"
 }
 
+user=''
 seal good-rc4 0 0 40
 seal good-aes-128 0 0 128 --use-aes=y
 seal good-aes-256 0 0 256
 seal bad-expand-content 4194304 0 128 --use-aes=y
 seal bad-expand-object-stream 0 4194304 128 --use-aes=y
+user=user
+seal good-password 0 0 256

@@ -105,14 +105,15 @@ fn clean_structure_needs_no_repair() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
+/// `qpdf --requires-password` says so of this one file only.
 #[test]
-fn encrypted_files_are_unsupported() {
-    for (path, _) in shared::corpus().iter().filter(|(_, answers)| answers["encrypted"] == true) {
+fn encrypted_files_open_unless_they_need_a_password() {
+    for (path, answers) in shared::corpus().iter().filter(|(_, line)| line["encrypted"] == true) {
+        let locked = answers["file"] == "qpdf-job-json-encrypt-40.pdf";
         for mode in MODES {
-            let ran = pdfbound("check --json").mode(mode).arg(path).run().exits(5);
-            assert_eq!(ran.says(&["encrypted"]).line()["outcome"], "unsupported");
-            let ran = pdfbound("object").mode(mode).arg(path).words(1).run().exits(5);
-            assert_eq!(ran.stdout, b"");
+            let ran = pdfbound("check --json").mode(mode).arg(path).run();
+            let report = ran.exits(if locked { 5 } else { 0 }).line();
+            assert_eq!([&report["encrypted"], &report["needs_password"]], [true, locked]);
         }
     }
 }

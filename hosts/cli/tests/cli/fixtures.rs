@@ -81,7 +81,7 @@ fn good_files_are_ok() {
             let expected = json!({
                 "object": content, "outcome": "ok", "bytes": payload.len(),
                 "sha256": sha256(&payload), "stops_at": null, "checksum": checksum, "repairs": [],
-                "loses_data": false,
+                "loses_data": false, "image": null,
             });
             assert_eq!(*stream_of(&report, &content.into()), expected);
             let ran = pdfbound("stream").mode(mode).fixture(name).words(content).run();

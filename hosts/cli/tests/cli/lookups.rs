@@ -55,7 +55,10 @@ fn a_batch_takes_one_pass() {
 
 #[test]
 fn an_index_makes_each_lookup_a_fraction_of_a_pass() {
-    for (memory, fraction) in [(8 << 20, 150), (1 << 20, 12)] {
+    // miniz_oxide can resume only between blocks, and this stream has about 30. A lookup then
+    // decodes half of one on average, however large the index is.
+    let with_8_mib = if cfg!(feature = "miniz") { 50 } else { 150 };
+    for (memory, fraction) in [(8 << 20, with_8_mib), (1 << 20, 12)] {
         let options = format!("--one-by-one --max-decoded 1TiB --index-memory {memory}");
         let (beyond, peak) = cost_in_large(&options, &picked());
         assert!(beyond / PICKED <= PASS / fraction, "1/{} of a pass", PASS * PICKED / beyond);

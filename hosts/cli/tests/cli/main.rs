@@ -5,6 +5,7 @@ mod corpus;
 mod fixtures;
 mod lookups;
 mod messages;
+mod passwords;
 mod pipes;
 mod run;
 mod usage;

@@ -59,7 +59,6 @@ fn structure_limits_say_which() {
         (format!("/Filter [{}]", "/AHx".repeat(17)), "16 filters"),
         ("/Filter /Fl /DecodeParms << /Predictor 12 /Columns 99999999 >>".to_owned(), "rows"),
         (format!("/K {}{}", "[".repeat(500), "]".repeat(500)), "500 deep"),
-        (format!("/{} 1", "k".repeat(70_000)), "64 KiB"),
     ] {
         let file = with_streams(&[(&entries, b"")]);
         let ran = pdfbound("check --json").arg(&file).run().exits(3).says(&[cause, "object 5"]);
@@ -202,4 +201,30 @@ fn check_reports_the_deadline_and_goes_on() {
     let ran = call.fixture("bad-expand-nested-flate.pdf").fixture("good-small.pdf").run();
     let lines = ran.exits(4).says(&["--timeout", "[extraction-timeout]"]).lines();
     assert_eq!((lines.len(), text(&lines[0]["outcome"])), (2, "extraction-timeout"));
+}
+
+#[test]
+fn a_refused_file_has_an_error_of_its_own_in_json() {
+    let file = with_streams(&[("", b"sound"), ("/Filter /Fl", &wrong_checksum())]);
+    let report = pdfbound("check --json").arg(&file).run().exits(1).line();
+    assert!(text(&report["error"]).starts_with("object 6: filter 1 (FlateDecode)"), "{report}");
+    let report = pdfbound("check --json --upload").arg(&file).run().exits(0).line();
+    assert_eq!((report.get("error"), &report["streams"][1]["listed"]), (None, &true.into()));
+}
+
+#[test]
+fn a_huge_image_is_named_and_is_refused_only_under_a_limit() {
+    let entries =
+        "/Subtype /Image /Width 20000 /Height 20000 /BitsPerComponent 8 /ColorSpace /DeviceGray";
+    let file = with_streams(&[(entries, b"")]);
+    let call = |words: &str| pdfbound("check").words(words).arg(&file).run();
+    assert!(call("").exits(0).text().ends_with("object 5 is an image of 381.5 MiB\n"));
+    let image = serde_json::json!({"width": 20_000, "height": 20_000, "bytes": 400_000_000});
+    assert_eq!(call("--json").line()["streams"][0]["image"], image);
+    for words in ["--upload", "--max-image 399999999"] {
+        let ran = call(words).exits(3).says(&["object 5: ", "--max-image", "[image-size-limit]"]);
+        assert_eq!(ran.stderr.lines().count(), 1, "{ran}");
+    }
+    call("--upload --max-image 400MB").exits(0);
+    call("--max-image 0").exits(2).says(&["--max-image"]);
 }

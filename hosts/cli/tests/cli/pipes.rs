@@ -73,3 +73,36 @@ fn a_closed_pipe_ends_the_command_without_a_message() {
         running.wait().exits(2).quietly();
     }
 }
+
+/// Opening a named pipe that nobody writes to never returns.
+#[cfg(unix)]
+#[test]
+fn stalled_pipes_ahead_of_other_files_do_not_hold_the_check_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let pipes = ["a", "b", "c"].map(|name| folder.path().join(name));
+    assert!(std::process::Command::new("mkfifo").args(&pipes).status().unwrap().success());
+    let call = pipes.iter().fold(pdfbound("check --json --timeout 2"), |call, pipe| call.arg(pipe));
+    let lines = call.fixture("good-small.pdf").run().exits(4).lines();
+    let outcomes: Vec<_> = lines.iter().map(|line| line["outcome"].as_str().unwrap()).collect();
+    assert_eq!(outcomes, ["extraction-timeout", "extraction-timeout", "extraction-timeout", "ok"]);
+    assert!(lines[0]["error"].as_str().unwrap().contains("--timeout"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_failure_of_the_temporary_file_does_not_blame_the_input() {
+    let call = pdfbound("check -").env("TMPDIR", "/no/such/folder");
+    let told = ["temporary file", "/no/such/folder", "TMPDIR", "[io-error]"];
+    call.feed(&read("good-small.pdf")).exits(2).says(&told);
+}
+
+/// No machine has the address space for such a stack.
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+#[test]
+fn a_thread_that_cannot_start_is_an_outcome() {
+    let call = |words: &str| pdfbound(words).env("RUST_MIN_STACK", (1u64 << 60).to_string());
+    let ran =
+        call("check --json").fixture("good-small.pdf").fixture("good-plain.pdf").run().exits(2);
+    assert!(ran.lines().iter().map(|line| &line["outcome"]).eq([&"worker-failed"; 2]), "{ran}");
+    call("stream").fixture("good-small.pdf").words(5).run().exits(2).says(&["[worker-failed]"]);
+}

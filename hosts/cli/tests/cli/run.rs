@@ -37,6 +37,11 @@ impl Call {
         self
     }
 
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.0.env(name, value);
+        self
+    }
+
     pub fn fixture(self, name: &str) -> Self {
         self.arg(pdfbound_fixtures::path(name))
     }
@@ -78,7 +83,7 @@ impl Running {
     pub fn wait(self) -> Ran {
         let (call, output) = (self.call, self.child.wait_with_output().unwrap());
         let stderr = String::from_utf8(output.stderr).unwrap();
-        assert!(!stderr.contains("panicked"), "{call}: {stderr}");
+        assert!(!stderr.contains("panicked at"), "{call}: {stderr}");
         let status = output.status.code().unwrap_or_else(|| panic!("{call}: {}", output.status));
         Ran { call, status, stdout: output.stdout, stderr }
     }

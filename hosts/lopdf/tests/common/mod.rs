@@ -4,4 +4,4 @@
 mod both_hosts;
 
 pub use both_hosts::*;
-use pdfbound_lopdf as host;
+pub use pdfbound_lopdf as host;

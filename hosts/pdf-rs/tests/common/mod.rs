@@ -4,4 +4,4 @@
 mod both_hosts;
 
 pub use both_hosts::*;
-use pdfbound_pdf_rs as host;
+pub use pdfbound_pdf_rs as host;

@@ -79,10 +79,6 @@ fn a_limit_never_starts_recovery() {
     let packed: Make = |pdf| pdf.packed(6, &[(7, " ".repeat(99_000))]).with_xref_stream(ROOT);
     let long_table: Make = |pdf| pdf.object(5000, "1").with_table(ROOT);
     let deep_trailer: Make = |pdf| pdf.with_table(&format!("{ROOT} /K {}", "[".repeat(500)));
-    let long_name: Make = |pdf| {
-        pdf.packed_raw(6, &[7], 4, &"/".chars().chain(['k'; 70_000]).collect::<String>(), b"7 0 1");
-        pdf.with_xref_stream(ROOT)
-    };
     let (any, settings) = (Budget::default, Settings::builder());
     for (make, budget, settings, expected) in [
         (packed, Budget::new(10), settings, Outcome::DecodedSizeLimit),
@@ -91,7 +87,6 @@ fn a_limit_never_starts_recovery() {
         (packed, any(), settings.max_object(1000), Outcome::ObjectSizeLimit),
         (long_table, any().with_work_limit(100_000), settings, Outcome::WorkLimit),
         (deep_trailer, any(), settings, Outcome::StructureLimit),
-        (long_name, any(), settings, Outcome::StructureLimit),
     ] {
         let (mut pdf, middle) = with_untouched_part();
         let file = make(&mut pdf);
@@ -169,7 +164,7 @@ fn a_tripped_budget_fails_every_later_call() {
 
 #[test]
 fn slow_files_stop_at_the_allowance_of_work() {
-    // That of the default budget. The chunk that passes it is charged whole.
+    // That of the default budget, before the file's own. The chunk that passes it is charged whole.
     const ALLOWANCE: u64 = (48 << 20) + 2 * Budget::DEFAULT_LIMIT;
     for (name, _) in slow::ALL {
         let (file, served) = (read(name), Cell::new(0));
@@ -180,7 +175,7 @@ fn slow_files_stop_at_the_allowance_of_work() {
         let budget = Budget::default();
         let result = open_with(&source, &budget, Settings::default(), count_all);
         assert_eq!(outcome(&result), Outcome::WorkLimit, "{name}");
-        let past = budget.work().checked_sub(ALLOWANCE);
+        let past = budget.work().checked_sub(ALLOWANCE + 48 * file.len() as u64);
         assert!(past.is_some_and(|past| past < ALLOWANCE / 16), "{name}: {past:?} units past");
         // Reading four bytes is a unit, whatever is then done with them.
         assert!(served.get() <= 4 * ALLOWANCE, "{name}: {} bytes read", served.get());

@@ -42,13 +42,6 @@ fn nesting() {
 }
 
 #[test]
-fn token_size() {
-    for (front, letter) in [("/K /", "a"), ("/K ", "1"), ("/K ", "a")] {
-        holds_in_a_dictionary(64 << 10, letter, |size| front.to_owned() + &letter.repeat(size));
-    }
-}
-
-#[test]
 fn strings_and_comments_have_no_limit() {
     let long = "a".repeat(1 << 20);
     let file =

@@ -147,7 +147,7 @@ fn an_encrypted_file_gives_raw_data_only_even_with_no_trailer() {
     pdf.stream(5, FLATE, b"cipher").packed(7, &[(8, "(a)")]);
     pdf.object(6, "<< /Filter /Standard /O (o) /U (u) >>");
     let file = pdf.with_xref_stream("/Root 1 0 R /Encrypt 6 0 R");
-    for file in [replaced(&replaced(&file, "startxref", ""), "/Encrypt", "/Lost"), file] {
+    for file in [replaced(&replaced(&file, "startxref", ""), "/XRef", "/Lost"), file] {
         open(&file, |document| {
             assert!(document.is_encrypted());
             assert_eq!(outcome(&decoded(document, 5)), Outcome::Unsupported);

@@ -1,0 +1,52 @@
+//! Small operations on bytes that cannot panic.
+
+use crate::invariant::Invariant;
+
+/// Copies as much as fits, and says how much.
+#[inline(always)]
+pub(crate) fn copy(to: &mut [u8], from: &[u8]) -> usize {
+    let count = to.len().min(from.len());
+    to[..count].copy_from_slice(&from[..count]);
+    count
+}
+
+/// The `N` bytes at `at`. The caller keeps them inside `bytes`.
+#[inline(always)]
+pub(crate) fn load<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    let chunk = bytes.get(at..).and_then(<[u8]>::first_chunk);
+    debug_assert!(chunk.is_some(), "a load is out of bounds");
+    chunk.copied().unwrap_or([0; N])
+}
+
+/// Writes `N` bytes at `at`. The caller keeps them inside `bytes`.
+#[inline(always)]
+pub(crate) fn store<const N: usize>(bytes: &mut [u8], at: usize, value: [u8; N]) {
+    let chunk = bytes.get_mut(at..).and_then(<[u8]>::first_chunk_mut);
+    debug_assert!(chunk.is_some(), "a store is out of bounds");
+    if let Some(chunk) = chunk {
+        *chunk = value;
+    }
+}
+
+/// The low `count` bits of `value`. Only the low six bits of `count` are read.
+#[inline(always)]
+pub(crate) const fn low_bits(value: u64, count: u32) -> u64 {
+    value & !u64::MAX.wrapping_shl(count)
+}
+
+/// Adds two words as rows of `BITS`-bit numbers. No carry passes from one number to the next.
+#[inline(always)]
+pub(crate) const fn add_lanes<const BITS: u32>(a: u64, b: u64) -> u64 {
+    let top_bits = (u64::MAX / ((1 << BITS) - 1)) << (BITS - 1);
+    ((a & !top_bits) + (b & !top_bits)) ^ ((a ^ b) & top_bits)
+}
+
+/// The six white-space characters of ISO 32000-1, table 1.
+pub(crate) const fn is_white_space(byte: u8) -> bool {
+    matches!(byte, 0 | b'\t' | b'\n' | 0x0c | b'\r' | b' ')
+}
+
+pub(crate) fn skip_white_space(bytes: &[u8]) -> &[u8] {
+    let count = bytes.iter().take_while(|&&byte| is_white_space(byte)).count();
+    bytes.get(count..).by_invariant()
+}

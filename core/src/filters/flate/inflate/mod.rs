@@ -1,0 +1,243 @@
+//! The inflate engine: raw DEFLATE (RFC 1951), block by block.
+//!
+//! The items that this file shares with the crate are the engine seam. The wrapper uses nothing
+//! else, and `miniz.rs` offers the same items.
+//!
+//! Read `careful.rs` first: it is the format. `header.rs` and `build.rs` make its tables, and
+//! `fast/` gives its results in less time.
+
+mod bits;
+mod build;
+mod careful;
+mod entry;
+mod fast;
+mod header;
+mod repeat;
+mod table;
+
+use crate::bytes::{copy, load, low_bits, store};
+use crate::contract::{Flow, Stepped};
+use crate::filters::flate::window::Output;
+use crate::invariant::Invariant;
+use crate::{Cause, work};
+use bits::Bits;
+use fast::Loop;
+use header::{COUNT_BITS, Header, Progress, SYMBOL_BYTES, Tables};
+use table::Codes;
+
+/// Whether `run` works without a window.
+pub(crate) const CAN_COUNT: bool = true;
+/// The engine's part of the workspace.
+pub(crate) type Memory = [u8; header::TABLE_BYTES];
+/// The bit buffer, five bytes of state, and the symbols of the block's codes.
+pub(crate) type Saved = [u8; SAVED_SYMBOLS + SYMBOL_BYTES];
+const SAVED_STATE: usize = 8;
+const SAVED_SYMBOLS: usize = SAVED_STATE + 5;
+
+/// What the engine reads next. There is a state for each place where the input may run out.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum State {
+    /// BFINAL and BTYPE (3.2.3).
+    #[default]
+    BlockHeader,
+    /// LEN and NLEN (3.2.4).
+    StoredLength,
+    Stored {
+        left: u16,
+    },
+    /// The three parts of a dynamic block's header (3.2.7).
+    Counts,
+    LengthCode,
+    Lengths,
+    /// Symbols, in the fixed codes (3.2.6) or in the block's own.
+    Fixed,
+    Dynamic,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Engine {
+    state: State,
+    final_block: bool,
+    /// What the bit reader holds between calls.
+    buffer: u64,
+    count: u32,
+    header: Header,
+    /// For the dynamic block that is being read.
+    fast_loop: Loop,
+}
+
+impl Engine {
+    /// Decodes `input` to `out`, and advances both. `NeedsInput` means that all of `input` is
+    /// consumed; otherwise no byte is consumed beyond those used.
+    pub(crate) fn run(&mut self, input: &mut &[u8], out: &mut Output, own: &mut Memory) -> Stepped {
+        let mut tables = Tables::new(own).ok_or(Cause::MemoryTooSmall)?;
+        let mut bits = Bits { whole: input, input, buffer: self.buffer, count: self.count };
+        let result = self.blocks(&mut bits, out, &mut tables);
+        if result != Ok(Flow::NeedsInput) {
+            bits.give_back();
+        }
+        *input = bits.input;
+        self.buffer = bits.buffer;
+        self.count = bits.count;
+        result
+    }
+
+    fn blocks(&mut self, bits: &mut Bits, out: &mut Output, tables: &mut Tables) -> Stepped {
+        loop {
+            // `None` says that a part of a header was read, and the block goes on.
+            let flow = match self.state {
+                State::BlockHeader => self.block_header(bits, out)?,
+                State::StoredLength => self.stored_length(bits)?,
+                State::Counts | State::LengthCode | State::Lengths => {
+                    let result = self.dynamic_header(bits, tables);
+                    if result.is_err() || self.state == State::Dynamic {
+                        out.work += self.header.work();
+                    }
+                    result?
+                }
+                State::Stored { left } => Some(self.stored(bits, out, left)),
+                State::Fixed => Some(symbols(Loop::Branching, bits, build::FIXED, out)?),
+                State::Dynamic => Some(symbols(self.fast_loop, bits, tables.codes(), out)?),
+            };
+            match flow {
+                None => {}
+                Some(Flow::Done) if !self.final_block => self.state = State::BlockHeader,
+                Some(flow) => return Ok(flow),
+            }
+        }
+    }
+
+    fn block_header(&mut self, bits: &mut Bits, out: &mut Output) -> Result<Option<Flow>, Cause> {
+        let Some(header) = bits.take(3) else { return Ok(Some(Flow::NeedsInput)) };
+        out.work += work::BLOCK;
+        self.final_block = header & 1 == 1;
+        self.state = match header >> 1 {
+            0 => State::StoredLength,
+            1 => State::Fixed,
+            2 => State::Counts,
+            _ => return Err(Cause::BadBlock),
+        };
+        Ok(None)
+    }
+
+    fn stored_length(&mut self, bits: &mut Bits) -> Result<Option<Flow>, Cause> {
+        bits.align();
+        let Some(both) = bits.take(32) else { return Ok(Some(Flow::NeedsInput)) };
+        let (length, complement) = (both as u16, (both >> 16) as u16);
+        if length != !complement {
+            return Err(Cause::BadBlock);
+        }
+        self.state = State::Stored { left: length };
+        Ok(None)
+    }
+
+    /// Reads as many of the three parts as the input has.
+    fn dynamic_header(&mut self, bits: &mut Bits, to: &mut Tables) -> Result<Option<Flow>, Cause> {
+        if self.state == State::Counts
+            && let Some(counts) = bits.take(COUNT_BITS)
+        {
+            self.header = Header::new(counts)?;
+            self.state = State::LengthCode;
+        }
+        if self.state == State::LengthCode
+            && let Progress::Finished = self.header.read_length_code(bits, to)?
+        {
+            self.state = State::Lengths;
+        }
+        if self.state == State::Lengths
+            && let Progress::Finished = self.header.read_lengths(bits, to)?
+        {
+            self.fast_loop = to.build(self.header.used)?;
+            self.state = State::Dynamic;
+            return Ok(None);
+        }
+        Ok(Some(Flow::NeedsInput))
+    }
+
+    fn stored(&mut self, bits: &mut Bits, out: &mut Output, left: u16) -> Flow {
+        bits.give_back();
+        let count = bits.input.len().min(out.stop.saturating_sub(out.at)).min(left.into());
+        let bytes = bits.input.split_off(..count).by_invariant();
+        if let Some(window) = out.window.as_deref_mut() {
+            copy(window.get_mut(out.at..).by_invariant(), bytes);
+        }
+        out.at += count;
+        let left = left - count as u16;
+        self.state = State::Stored { left };
+        if left == 0 {
+            Flow::Done
+        } else if bits.input.is_empty() {
+            Flow::NeedsInput
+        } else {
+            Flow::Paused
+        }
+    }
+
+    /// Whether the input so far ends with a whole block, on a byte boundary.
+    pub(crate) fn between_blocks(&self) -> bool {
+        self.state == State::BlockHeader && self.count == 0
+    }
+
+    /// Works anywhere but inside a block's header.
+    pub(crate) fn save(&self, own: &Memory, to: &mut Saved) -> Option<()> {
+        let (kind, number) = match self.state {
+            State::BlockHeader => (0, 0),
+            State::Stored { left } => (1, left),
+            State::Fixed => (2, 0),
+            State::Dynamic => (3, self.header.used as u16),
+            State::StoredLength | State::Counts | State::LengthCode | State::Lengths => {
+                return None;
+            }
+        };
+        let [low, high] = number.to_le_bytes();
+        store(to, 0, self.buffer.to_le_bytes());
+        store(to, SAVED_STATE, [self.count as u8, self.final_block.into(), kind, low, high]);
+        if self.state == State::Dynamic {
+            copy(&mut to[SAVED_SYMBOLS..], own.get(..2 * self.header.used).by_invariant());
+        }
+        Some(())
+    }
+
+    /// `from` may hold anything at all. If it is no resume point, this fails or decodes noise.
+    pub(crate) fn load(&mut self, own: &mut Memory, from: &Saved) -> Option<()> {
+        let [count, final_block, kind, low, high] = load(from, SAVED_STATE);
+        let number = u16::from_le_bytes([low, high]);
+        self.count = u32::from(count % 64);
+        self.buffer = low_bits(u64::from_le_bytes(load(from, 0)), self.count);
+        self.final_block = final_block != 0;
+        self.state = match kind {
+            0 => State::BlockHeader,
+            1 => State::Stored { left: number },
+            2 => State::Fixed,
+            3 => State::Dynamic,
+            _ => return None,
+        };
+        if self.state == State::Dynamic {
+            copy(own, &from[SAVED_SYMBOLS..]);
+            self.header.used = number.into();
+            let mut tables = Tables::new(own)?;
+            if !tables.could_be_listed(self.header.used) {
+                return None;
+            }
+            self.fast_loop = tables.build(self.header.used).ok()?;
+        }
+        Some(())
+    }
+}
+
+/// Decodes a block's symbols: fast while that is possible, and then with care.
+fn symbols(which: Loop, bits: &mut Bits, codes: Codes, out: &mut Output) -> Stepped {
+    // An empty block, as a flush makes, would not repay starting the fast loop.
+    let first = table::look_up(codes.literals, bits.buffer);
+    if first.is_end() && bits.take_buffered(first.code_bits()).is_some() {
+        return Ok(Flow::Done);
+    }
+    match fast::decode(which, bits, codes, out)? {
+        Flow::Done => Ok(Flow::Done),
+        Flow::Paused | Flow::NeedsInput => careful::decode(bits, codes, out),
+    }
+}
+
+/// Tells the optimiser that a branch is seldom taken.
+#[cold]
+fn cold() {}

@@ -1,0 +1,292 @@
+//! `FlateDecode`: the wrapper around DEFLATE data (RFC 1950, and RFC 1952 as a repair).
+//!
+//! `wrapper.rs` chooses it, an engine decodes the body into `window.rs`, and this file takes the
+//! stream through its phases and checks the trailer.
+
+mod checksum;
+mod gzip;
+#[cfg(not(feature = "miniz"))]
+mod inflate;
+#[cfg(feature = "miniz")]
+mod miniz;
+mod window;
+mod wrapper;
+
+#[cfg(not(feature = "miniz"))]
+use inflate as engine;
+#[cfg(feature = "miniz")]
+use miniz as engine;
+
+use crate::bytes::{copy, store};
+use crate::contract::{Call, Flow, Stepped};
+use crate::invariant::Invariant;
+use crate::{Cause, Checksum, work};
+use checksum::{adler32, crc32};
+use engine::Engine;
+use gzip::GzipHeader;
+use window::{HISTORY, Output, WINDOW_BYTES};
+use wrapper::Choice;
+
+/// The length of the history, the engine's state, and the history.
+pub(crate) const CHECKPOINT_BYTES: usize = 2 + size_of::<engine::Saved>() + HISTORY;
+
+/// The window comes first, if there is one, and the engine's tables last.
+pub(crate) const fn workspace_bytes(count_only: bool) -> usize {
+    let window = if count_only && engine::CAN_COUNT { 0 } else { WINDOW_BYTES };
+    window + size_of::<engine::Memory>()
+}
+
+/// LEN and NLEN of an empty stored block, which is how a flush ends.
+const FLUSH: [u8; 4] = [0, 0, 0xff, 0xff];
+
+/// What surrounds the body, with what its trailer will be checked against.
+#[derive(Clone, Copy)]
+enum Wrapper {
+    Zlib {
+        adler: u32,
+    },
+    /// `size` is the output's length modulo 2^32.
+    Gzip {
+        crc: u32,
+        size: u32,
+    },
+    /// None. If the data then fails, `blame` is the cause to report.
+    Raw {
+        blame: Cause,
+    },
+    /// Unknown, because decoding began at a resume point.
+    Resumed,
+}
+
+/// The phases come in this order. Any of them can lead to `Ended`.
+#[derive(Clone, Copy, Default)]
+enum Phase {
+    /// The first bytes are held, until they are enough to choose the wrapper.
+    #[default]
+    Start,
+    GzipHeader(GzipHeader),
+    /// With raw data, the bytes that are still held go to the engine first.
+    Body(Wrapper),
+    /// The trailer is held, until it is as long as this one.
+    Trailer {
+        expected: Held,
+    },
+    /// The verdict, if the data has a wrapper.
+    Ended(Option<Checksum>),
+}
+
+/// A few bytes, kept from one call to the next. The places after them are zero.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Held {
+    places: [u8; 8],
+    len: u8,
+}
+
+impl Held {
+    fn new(bytes: &[u8]) -> Self {
+        let mut held = Self::default();
+        held.len = copy(&mut held.places, bytes) as u8;
+        held
+    }
+
+    fn bytes(&self) -> &[u8] {
+        self.places.get(..self.len.into()).by_invariant()
+    }
+
+    fn push(&mut self, byte: u8) {
+        store(&mut self.places, self.len.into(), [byte]);
+        self.len += 1;
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Zlib {
+    engine: Engine,
+    phase: Phase,
+    held: Held,
+    /// The write position in the window.
+    position: usize,
+    /// The last four bytes that the engine consumed, the newest lowest.
+    recent: u32,
+}
+
+impl Zlib {
+    /// The checksum's verdict so far, or `None` if the data has no wrapper.
+    pub(crate) fn verdict(&self) -> Option<Checksum> {
+        match self.phase {
+            Phase::Ended(verdict) => verdict,
+            Phase::Body(Wrapper::Raw { .. }) => None,
+            Phase::Start | Phase::GzipHeader(_) | Phase::Body(_) | Phase::Trailer { .. } => {
+                Some(Checksum::NotComputed)
+            }
+        }
+    }
+
+    pub(crate) fn step(&mut self, call: &mut Call, memory: &mut [u8]) -> Stepped {
+        let result = self.advance(call, memory);
+        let has_ended = matches!(result, Ok(Flow::Done) | Err(_));
+        if has_ended && !matches!(self.phase, Phase::Ended(_)) {
+            // It ended before any checksum.
+            self.phase = Phase::Ended(self.verdict().and(Some(Checksum::Absent)));
+        }
+        result
+    }
+
+    fn advance(&mut self, call: &mut Call, memory: &mut [u8]) -> Stepped {
+        loop {
+            self.phase = match self.phase {
+                Phase::Start => match self.open(call)? {
+                    Some(phase) => phase,
+                    None => return Ok(Flow::NeedsInput),
+                },
+                Phase::GzipHeader(header) => {
+                    let Some(byte) = call.byte() else {
+                        return call.starved(Err(Cause::Truncated));
+                    };
+                    call.work += work::GZIP_BYTE;
+                    match header.after(byte)? {
+                        Some(rest) => Phase::GzipHeader(rest),
+                        None => Phase::Body(Wrapper::Gzip { crc: 0, size: 0 }),
+                    }
+                }
+                Phase::Body(mut wrapper) => {
+                    let result = self.inflate(call, memory, &mut wrapper);
+                    self.phase = Phase::Body(wrapper);
+                    match (result, wrapper) {
+                        (Ok(Flow::Done), Wrapper::Zlib { adler }) => {
+                            Phase::Trailer { expected: Held::new(&adler.to_be_bytes()) }
+                        }
+                        (Ok(Flow::Done), Wrapper::Gzip { crc, size }) => {
+                            let both = [crc.to_le_bytes(), size.to_le_bytes()];
+                            Phase::Trailer { expected: Held::new(both.as_flattened()) }
+                        }
+                        (Err(_), Wrapper::Raw { blame }) => return Err(blame),
+                        _ => return result,
+                    }
+                }
+                Phase::Trailer { expected } => return self.check(call, expected),
+                Phase::Ended(_) => return Ok(Flow::Done),
+            };
+        }
+    }
+
+    /// Reads until the wrapper is chosen, and returns the next phase. `None` asks for input.
+    fn open(&mut self, call: &mut Call) -> Result<Option<Phase>, Cause> {
+        loop {
+            let byte = call.byte();
+            if let Some(byte) = byte {
+                self.held.push(byte);
+            }
+            let ended = byte.is_none() && call.last;
+            let (phase, repair) = match wrapper::choose(self.held.bytes(), ended, call.lenient) {
+                Choice::Wait if byte.is_some() => continue,
+                Choice::Wait => return Ok(None),
+                Choice::Fault(cause) => return Err(cause),
+                Choice::Raw { blame } => return Ok(Some(Phase::Body(Wrapper::Raw { blame }))),
+                Choice::Empty => (Phase::Ended(None), None),
+                Choice::Zlib { repair } => (Phase::Body(Wrapper::Zlib { adler: 1 }), repair),
+                Choice::Gzip => (Phase::GzipHeader(GzipHeader::START), Some(Cause::GzipWrapper)),
+            };
+            if let Some(cause) = repair {
+                call.tolerate(cause)?;
+            }
+            self.held = Held::default();
+            return Ok(Some(phase));
+        }
+    }
+
+    /// Runs the engine once, and adds its output to the wrapper's checksum.
+    fn inflate(&mut self, call: &mut Call, memory: &mut [u8], wrapper: &mut Wrapper) -> Stepped {
+        let (window, tables) = memory.split_last_chunk_mut().ok_or(Cause::MemoryTooSmall)?;
+        let mut out = Output::new(window.first_chunk_mut(), self.position, call.room);
+        let start = out.at;
+        let result = if self.held.len > 0 {
+            self.run_on_held(&mut out, tables)
+        } else {
+            self.run_on_input(call, &mut out, tables)
+        };
+        self.position = out.at;
+        call.output = start..out.at;
+        call.work += out.work;
+
+        if let (Some(window), false) = (out.window, call.count_only) {
+            let output = window.get(start..out.at).by_invariant();
+            match wrapper {
+                Wrapper::Zlib { adler } => *adler = adler32(*adler, output),
+                Wrapper::Gzip { crc, size } => {
+                    *crc = crc32(*crc, output);
+                    *size = size.wrapping_add(output.len() as u32);
+                }
+                Wrapper::Raw { .. } | Wrapper::Resumed => {}
+            }
+        }
+        result
+    }
+
+    fn run_on_held(&mut self, out: &mut Output, tables: &mut engine::Memory) -> Stepped {
+        let mut input = self.held.bytes();
+        let flow = self.engine.run(&mut input, out, tables)?;
+        self.held = Held::new(input);
+        // The call's own input is yet to come.
+        Ok(if flow == Flow::NeedsInput { Flow::Paused } else { flow })
+    }
+
+    fn run_on_input(
+        &mut self,
+        call: &mut Call,
+        out: &mut Output,
+        tables: &mut engine::Memory,
+    ) -> Stepped {
+        let mut rest = call.input;
+        let result = self.engine.run(&mut rest, out, tables);
+        let consumed = call.take(call.input.len() - rest.len());
+        for &byte in &consumed[consumed.len().saturating_sub(4)..] {
+            self.recent = self.recent << 8 | u32::from(byte);
+        }
+        if result != Ok(Flow::NeedsInput) {
+            return result;
+        }
+        // Data that stops after any block but a flush was cut there.
+        let flushed = self.recent.to_be_bytes() == FLUSH && self.engine.between_blocks();
+        call.starved(Err(if flushed { Cause::NoFinalBlock } else { Cause::Truncated }))
+    }
+
+    fn check(&mut self, call: &mut Call, expected: Held) -> Stepped {
+        while self.held.len < expected.len {
+            let Some(byte) = call.byte() else { return call.starved(Err(Cause::ChecksumMissing)) };
+            self.held.push(byte);
+        }
+        let verdict = if call.count_only {
+            Checksum::NotComputed
+        } else if self.held == expected {
+            Checksum::Verified
+        } else {
+            Checksum::Failed
+        };
+        self.phase = Phase::Ended(Some(verdict));
+        if verdict == Checksum::Failed { Err(Cause::ChecksumWrong) } else { Ok(Flow::Done) }
+    }
+
+    /// Writes a resume point, if the stream is in its body and the engine can.
+    pub(crate) fn save(&self, memory: &[u8], point: &mut [u8; CHECKPOINT_BYTES]) -> Option<()> {
+        if !matches!(self.phase, Phase::Body(_)) || self.held.len > 0 {
+            return None;
+        }
+        let (window, tables) = memory.split_last_chunk()?;
+        let history = window.get(self.position.saturating_sub(HISTORY)..self.position)?;
+        let (length, rest) = point.split_first_chunk_mut()?;
+        let (state, rest) = rest.split_first_chunk_mut()?;
+        self.engine.save(tables, state)?;
+        *length = (copy(rest, history) as u16).to_le_bytes();
+        Some(())
+    }
+
+    pub(crate) fn load(&mut self, memory: &mut [u8], point: &[u8; CHECKPOINT_BYTES]) -> Option<()> {
+        let (window, tables) = memory.split_last_chunk_mut()?;
+        let (length, rest) = point.split_first_chunk()?;
+        let (state, rest) = rest.split_first_chunk()?;
+        self.position = copy(window, rest.get(..u16::from_le_bytes(*length).into())?);
+        self.phase = Phase::Body(Wrapper::Resumed);
+        self.engine.load(tables, state)
+    }
+}

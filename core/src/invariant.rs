@@ -1,0 +1,17 @@
+//! What to do where something "cannot happen", in code that must have no path to a panic.
+
+/// An `Option` that an invariant keeps from being `None`.
+pub trait Invariant<T> {
+    /// The value. If the invariant is broken, a debug build panics, so that tests and fuzzing see
+    /// it. A release build goes on with an empty value.
+    fn by_invariant(self) -> T;
+}
+
+impl<T: Default> Invariant<T> for Option<T> {
+    #[inline(always)]
+    #[cfg_attr(debug_assertions, track_caller)]
+    fn by_invariant(self) -> T {
+        debug_assert!(self.is_some(), "an invariant of pdfbound is broken");
+        self.unwrap_or_default()
+    }
+}

@@ -1,0 +1,149 @@
+//! The calls that both faces offer, each with its retry. A face only serves their reads.
+
+use crate::error::Result;
+use crate::image::Image;
+use crate::objects::{Object, Place};
+use crate::reader::{Reader, TRAILER, with_retry};
+use crate::stream::Stream;
+use crate::structure::Placed;
+use crate::syntax::{Keep, Parser};
+use crate::{Location, Reference, Repair, Value, prices};
+use pdfbound::{Budget, Cause, Settings};
+use std::ops::Range;
+
+/// A parsed value may take this many times the settings' `max_object`, and this much at least.
+const VALUE_FACTOR: u64 = 4;
+const MIN_VALUE_BYTES: u64 = 64 << 10;
+
+impl<'a> Reader<'a> {
+    /// The budget of one lookup and its retry.
+    pub(crate) fn lookup_budget(&self) -> Budget<'a> {
+        self.budget.child(self.file.settings.max_lookup())
+    }
+
+    pub(crate) async fn call_trailer(&mut self) -> Result<Value> {
+        self.budget.check()?;
+        let Some(at) = self.file.trailer else { return Ok(Value::Null) };
+        Ok(self.parse(Parser::for_value(at, TRAILER)).await?.value)
+    }
+
+    pub(crate) async fn call_trailer_text(&mut self) -> Result<Option<Vec<u8>>> {
+        let Some(at) = self.file.trailer else { return Ok(None) };
+        let end = self.parse(Parser::for_value(at, Keep::StreamKeys)).await?.end;
+        self.copy(at..end, self.file.settings.max_object()).await.map(Some)
+    }
+
+    pub(crate) async fn call_value(&mut self, number: u32) -> Result<Value> {
+        let budget = self.lookup_budget();
+        let mut reader = self.charging(&budget);
+        with_retry!(reader, reader.value(number))
+    }
+
+    async fn value(&mut self, number: u32) -> Result<Value> {
+        self.file.require_unlocked()?;
+        Box::pin(self.list_members()).await?;
+        let limit = self.file.settings.max_object().saturating_mul(VALUE_FACTOR);
+        let keep = Keep::All(limit.max(MIN_VALUE_BYTES));
+        let parsed = match self.file.table.get(number) {
+            None => return Ok(Value::Null),
+            Some(Location::File { offset, .. }) => {
+                let (header, mut parsed) = self.read(Placed { offset, number }, keep).await?;
+                let object = Reference { number, generation: header.generation };
+                self.file.decrypt_strings(object, &mut parsed.value, self.budget)?;
+                parsed
+            }
+            Some(Location::Packed { container, index }) => {
+                let object = self.listed_member(number, container, index).await?;
+                self.file.note(object.repairs);
+                if self.file.table.is_first_reading(number) {
+                    // The file's size has not paid for text that is compressed.
+                    self.budget.allow_work(object.bytes.len() as u64 * prices::ALLOWED_PER_BYTE);
+                }
+                self.parse_text(&object.bytes, keep)?
+            }
+        };
+        self.file.note(Repair::of_text(parsed.damage, format_args!("object {number}")));
+        Ok(parsed.value)
+    }
+
+    pub(crate) async fn call_text(&mut self, number: u32) -> Result<Vec<u8>> {
+        let budget = self.lookup_budget();
+        let mut reader = self.charging(&budget);
+        with_retry!(reader, reader.text(number))
+    }
+
+    async fn text(&mut self, number: u32) -> Result<Vec<u8>> {
+        match self.locate(number).await? {
+            Location::File { offset, .. } => {
+                let (header, parsed) =
+                    self.read(Placed { offset, number }, Keep::StreamKeys).await?;
+                self.copy(header.body..parsed.end, self.file.settings.max_object()).await
+            }
+            Location::Packed { .. } => {
+                let object = self.member(number, None).await?;
+                self.file.note(object.repairs);
+                Ok(object.bytes)
+            }
+        }
+    }
+
+    /// A copy of as much of `range` as lies inside the file.
+    pub(crate) async fn copy(&mut self, range: Range<u64>, limit: u64) -> Result<Vec<u8>> {
+        self.budget.check()?;
+        let range = range.start..range.end.min(self.file.input.len);
+        if range.end.saturating_sub(range.start) > limit {
+            return Err(Cause::TooLargeToHold.into());
+        }
+        let mut bytes = Vec::new();
+        self.file.input.copy(self.budget, range, &mut bytes).await.map(|()| bytes)
+    }
+
+    pub(crate) async fn call_member(
+        &mut self,
+        number: u32,
+        named: Option<Place>,
+    ) -> Result<Object> {
+        let budget = self.lookup_budget();
+        let mut reader = self.charging(&budget);
+        with_retry!(reader, reader.member(number, named))
+    }
+
+    pub(crate) async fn call_stream(&mut self, number: u32) -> Result<Stream> {
+        with_retry!(self, async {
+            if self.file.table.offset(number).is_none() {
+                self.verify().await?;
+            }
+            self.stream(number).await
+        })
+    }
+
+    pub(crate) async fn call_image(&mut self, stream: &Stream) -> Result<Option<Image>> {
+        let limit = self.file.settings.max_image().unwrap_or(Settings::DEFAULT_MAX_IMAGE);
+        self.image(stream, limit).await
+    }
+
+    pub(crate) async fn call_stream_numbers(&mut self) -> Result<Vec<u32>> {
+        with_retry!(self, self.stream_numbers())
+    }
+
+    async fn stream_numbers(&mut self) -> Result<Vec<u32>> {
+        let mut numbers = Vec::new();
+        for object in self.in_file()? {
+            let read = self.read(object, Keep::StreamKeys).await;
+            let (_, parsed) = read.map_err(|error| error.in_object(object.number))?;
+            if parsed.stream.is_some() {
+                numbers.try_reserve(1)?;
+                numbers.push(object.number);
+            }
+        }
+        Ok(numbers)
+    }
+
+    /// Checks the table against the file, and completes it.
+    pub(crate) async fn call_complete_table(&mut self) -> Result<()> {
+        with_retry!(self, async {
+            self.verify().await?;
+            Box::pin(self.list_members()).await
+        })
+    }
+}

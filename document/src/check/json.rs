@@ -1,0 +1,90 @@
+//! A check's report as the command line's JSON, so that every language has the same keys.
+
+use super::{CheckOptions, CheckReport, StreamReport};
+use crate::Repair;
+use crate::image::Image;
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use std::fmt::{self, Display};
+
+impl Serialize for Repair {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl Serialize for Image {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let entries = [("width", self.width), ("height", self.height), ("bytes", self.bytes)];
+        serializer.collect_map(entries)
+    }
+}
+
+struct Hex<'a>(&'a [u8]);
+
+impl Display for Hex<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
+}
+
+/// A stream, with the keys that the check's options add.
+struct Line<'a>(&'a StreamReport, CheckOptions);
+
+impl Serialize for Line<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(stream, options) = self;
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("object", &stream.object)?;
+        if options.upload {
+            map.serialize_entry("listed", &stream.listed)?;
+        }
+        map.serialize_entry("outcome", stream.outcome().code())?;
+        map.serialize_entry("bytes", &stream.bytes)?;
+        if options.sha256 {
+            map.serialize_entry("sha256", &stream.sha256.map(|hash| Hex(&hash).to_string()))?;
+        }
+        map.serialize_entry("stops_at", &stream.stops_at)?;
+        map.serialize_entry("image", &stream.image)?;
+        if let Some(note) = stream.image_note {
+            map.serialize_entry("image_note", note)?;
+        }
+        map.serialize_entry("checksum", stream.checksum.code())?;
+        map.serialize_entry("repairs", &stream.repairs)?;
+        map.serialize_entry("loses_data", &stream.loses_data())?;
+        if let Some(refusal) = &stream.refusal {
+            map.serialize_entry("error", &refusal.message)?;
+        }
+        map.end()
+    }
+}
+
+impl Serialize for StreamReport {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let options = CheckOptions::default().upload(!self.listed).sha256(self.sha256.is_some());
+        Line(self, options).serialize(serializer)
+    }
+}
+
+struct Lines<'a>(&'a CheckReport);
+
+impl Serialize for Lines<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.streams.iter().map(|stream| Line(stream, self.0.options)))
+    }
+}
+
+impl Serialize for CheckReport {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("outcome", self.outcome().code())?;
+        if let Some(error) = self.error() {
+            map.serialize_entry("error", &error)?;
+        }
+        map.serialize_entry("decoded_bytes", &self.decoded_bytes)?;
+        map.serialize_entry("encrypted", &self.encrypted)?;
+        map.serialize_entry("needs_password", &self.needs_password())?;
+        map.serialize_entry("repairs", &self.repairs)?;
+        map.serialize_entry("streams", &Lines(self))?;
+        map.end()
+    }
+}

@@ -1,0 +1,162 @@
+//! The check of one stream.
+
+use super::{CheckOptions, StreamReport, lost};
+use crate::content::InlineMeter;
+use crate::error::{Error, Result};
+use crate::reader::Reader;
+use crate::stream::{Account, Chain, Decoding, Stream, image_error};
+use crate::{Repair, prices};
+use pdfbound::{Budget, Cause, Checksum, Mode, Outcome, Plan};
+use sha2::{Digest, Sha256};
+
+impl Reader<'_> {
+    /// Checks a stream that the table lists.
+    pub(super) async fn check_stream(
+        &mut self,
+        stream: &Stream,
+        options: CheckOptions,
+    ) -> Result<StreamReport> {
+        // A fault in cross-reference data is a repair in every mode, and the table does without it.
+        let opened_with = self.file.cross_references.contains_key(&stream.data.start);
+        let is_table = opened_with || (stream.is_cross_reference() && self.file.rebuilt.is_some());
+        let mode = if is_table { Mode::Lenient } else { options.mode(&self.file.settings) };
+        let plan = stream.plain().and_then(|_| stream.plan(mode));
+        let mut line = self.measure(stream, &stream.chain, plan, options).await?;
+        if stream.is_cut_short && line.checksum != Checksum::Verified && !line.loses_data() {
+            line.repairs.push(Repair::lossy("the file ends inside the stream"));
+        }
+        if is_table && line.outcome() == Outcome::Damaged {
+            let why = line.refusal.take().map(|refusal| refusal.message).unwrap_or_default();
+            line.repairs.push(Repair::harmless(format_args!("{why}; its rows were not used")));
+        }
+        self.charge_rival(stream, options, &mut line).await?;
+        if options.upload && !is_table && line.refusal.is_none() {
+            line.refusal = line.repairs.iter().find(|r| r.loses_data()).map(|r| Box::new(lost(r)));
+        }
+        Ok(line)
+    }
+
+    /// Decodes `stream` as the readers that prefer `/F` and `/DP` would, if that differs.
+    pub(super) async fn charge_rival(
+        &mut self,
+        stream: &Stream,
+        options: CheckOptions,
+        line: &mut StreamReport,
+    ) -> Result<()> {
+        let Some(rival) = self.rival_chain(&stream.dictionary).await? else { return Ok(()) };
+        let what = "/F or /DP differs from /Filter or /DecodeParms, so both were decoded";
+        self.charge_other_reading(stream, &rival, what, options, line).await
+    }
+
+    /// Decodes `stream` as another reader would, if that differs. Only a limit changes its outcome.
+    pub(super) async fn charge_other_reading(
+        &mut self,
+        stream: &Stream,
+        chain: &Chain,
+        what: &str,
+        options: CheckOptions,
+        line: &mut StreamReport,
+    ) -> Result<()> {
+        if chain.filters != stream.chain.filters && !line.stops_the_check() {
+            line.repairs.push(Repair::harmless(what));
+            let other =
+                Box::pin(self.measure(stream, chain, chain.forgiving_plan(), options)).await?;
+            if other.stops_the_check() {
+                line.refusal = other.refusal;
+            }
+        }
+        Ok(())
+    }
+
+    /// Decodes `stream` under `plan`, which is that of `chain`, and shows the output to each sink.
+    pub(super) async fn measure(
+        &mut self,
+        stream: &Stream,
+        chain: &Chain,
+        plan: Result<Plan>,
+        options: CheckOptions,
+    ) -> Result<StreamReport> {
+        let report = |account: Account| StreamReport::of(stream.number, stream.repairs(), account);
+        let plan = match plan {
+            Ok(_) if options.upload && chain.goes_past_codec() => Err(Error::Limit(
+                "a filter follows an image codec, so its size is unknown; only --upload insists on it",
+            )),
+            plan => plan,
+        };
+        let plan = match plan {
+            Ok(plan) => plan,
+            Err(error) => return Ok(report(Account::of(&Decoding::refused(error)))),
+        };
+        let max_image = options.max_image(&self.file.settings);
+        let mut meter = self.meter(stream, chain, &plan, max_image).await?;
+        let mut hash = options.sha256.then(Sha256::new);
+        let earlier = self.file.cross_references.remove(&stream.data.start);
+        let was_scanned = earlier.is_some() && self.file.max_inline_image.is_some();
+        let may_be_content = options.upload && plan.stops_at().is_none() && !was_scanned;
+        let mut scanner = may_be_content.then(|| InlineMeter::new(max_image));
+        let needs_bytes =
+            hash.is_some() || scanner.is_some() || meter.as_ref().is_some_and(|m| m.wants_data());
+
+        let budget = self.budget;
+        let mut account = match earlier {
+            Some(account) if !needs_bytes => account,
+            earlier => {
+                let paid = earlier.map_or(0, |account| account.decoded_bytes);
+                self.work(paid * prices::SEARCHED_BYTE)?;
+                let sink = |chunk: &[u8]| {
+                    if let Some(hash) = &mut hash {
+                        hash.update(chunk);
+                    }
+                    if let Some(meter) = &mut meter {
+                        meter.feed(chunk, budget).map_err(|error| image_error(meter, error))?;
+                    }
+                    match &mut scanner {
+                        Some(scanner) => {
+                            scanner.feed(chunk, budget).map_err(|e| inline_error(scanner, e))
+                        }
+                        None => Ok(()),
+                    }
+                };
+                let plan = if options.size_only && !needs_bytes { plan.count_only() } else { plan };
+                Account::of(&self.run(stream, &plan, paid, sink).await)
+            }
+        };
+
+        // An image is measured, and an inline one ended, however the data ended.
+        let mut image_note = None;
+        if account.error.as_ref().is_none_or(Error::is_local) {
+            let scanned = scanner.map_or(Ok(()), |scanner| end_content(scanner, &account, budget));
+            let measured = meter.as_mut().map_or(Ok(None), |meter| {
+                meter.finish(budget).map_err(|error| image_error(meter, error))
+            });
+            match scanned.and(measured) {
+                Ok(note) => image_note = note,
+                Err(limit) => account.error = Some(limit),
+            }
+        }
+        let uncharged = meter.as_ref().map_or(0, |meter| meter.uncharged_work());
+        self.file.measuring_left = self.file.measuring_left.saturating_sub(uncharged);
+        let sha256 = hash.filter(|_| account.error.is_none()).map(|hash| hash.finalize().into());
+        let image = meter.map(|meter| meter.image());
+        Ok(StreamReport { sha256, stops_at: plan.stops_at(), image, image_note, ..report(account) })
+    }
+}
+
+fn inline_error(meter: &InlineMeter, error: pdfbound::Error) -> Error {
+    match (error.cause(), meter.largest()) {
+        (Cause::ImageSizeLimit, Some(image)) => Error::ImageTooLarge(image),
+        _ => error.into(),
+    }
+}
+
+/// A page's next stream could go on with an image that this one begins, out of the meter's sight.
+fn end_content(mut meter: InlineMeter, account: &Account, budget: &Budget<'_>) -> Result<()> {
+    let ends_in_image = meter.finish(budget).map_err(|error| inline_error(&meter, error))?;
+    let is_whole = account.error.is_none() && !account.repairs.iter().any(Repair::loses_data);
+    if ends_in_image && is_whole {
+        return Err(Error::Limit(
+            "the stream ends inside an inline image, so its size is unknown; only --upload insists on it",
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,133 @@
+//! The streams that no current table lists, which another parser's recovery may find.
+//!
+//! Every `obj` in the file is tried, also inside the raw data of streams, and with or without numbers
+//! before it. A recovering parser may also take an unlisted object for the target of a reference. So
+//! a stream whose filters come by reference is decoded that way too.
+
+use super::{Progress, StreamReport};
+use crate::error::Result;
+use crate::reader::Reader;
+use crate::references::Reach;
+use crate::stream::Stream;
+use crate::structure::{Header, OBJ, Placed, Table};
+use crate::syntax::{Keep, Lexer, Parser, Token};
+use crate::{CheckOptions, Location};
+
+/// The objects that the table does not list.
+struct Unlisted {
+    headers: Vec<Header>,
+    /// The last of each number.
+    table: Table,
+}
+
+impl Reader<'_> {
+    pub(super) async fn check_unlisted(&mut self, progress: &mut Progress) -> Result<()> {
+        let options = progress.report.options;
+        let Unlisted { headers, table } = self.find_unlisted().await?;
+        for &header in &headers {
+            let line = match self.check_unlisted_object(header, &table, options).await {
+                Ok(None) => continue,
+                Ok(Some(line)) => line,
+                Err(error) => StreamReport::refused(header.number, error),
+            };
+            if !progress.add(StreamReport { listed: false, ..line })? {
+                return Ok(());
+            }
+        }
+        if headers.is_empty() {
+            return Ok(());
+        }
+        for line in &mut progress.report.streams {
+            if !line.listed || !progress.indirect.contains(&line.object) {
+                continue;
+            }
+            let stream = self.stream(line.object).await?;
+            self.charge_redirected(&stream, &table, options, line).await?;
+            if line.stops_the_check() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    async fn find_unlisted(&mut self) -> Result<Unlisted> {
+        let len = self.file.input.len;
+        let mut listed = self.in_file()?.into_iter().peekable();
+        let mut found =
+            Unlisted { headers: Vec::new(), table: Table::new(len, &self.file.settings) };
+        let mut from = 0;
+        while let Some(keyword) = self.find(from..len, &OBJ).await? {
+            from = keyword + OBJ.needle().len() as u64;
+            if self.file.input.has(self.budget, keyword.saturating_sub(3), b"endobj").await? {
+                continue;
+            }
+            // A listed object's offset may lie a little before its header.
+            let mut nearest: Option<Placed> = None;
+            while let Some(object) = listed.next_if(|object| object.offset < keyword) {
+                nearest = Some(object);
+            }
+            if let Some(object) = nearest
+                && self.enter(object).await?.body == from
+            {
+                continue;
+            }
+            let header = self.header_before(keyword).await?;
+            if let Some(Header { offset, number, generation, .. }) = header {
+                found.table.set(number, Some(Location::File { offset, generation }))?;
+                self.work(found.table.take_work())?;
+            } else if !self.dictionary_follows(from).await? {
+                continue;
+            }
+            found.headers.try_reserve(1)?;
+            let nameless = Header { offset: keyword, number: 0, generation: 0, body: from };
+            found.headers.push(header.unwrap_or(nameless));
+        }
+        Ok(found)
+    }
+
+    async fn dictionary_follows(&mut self, at: u64) -> Result<bool> {
+        let mut lexer = Lexer::for_keywords(at);
+        self.token(&mut lexer, |token, _| token == Token::OpenDictionary).await
+    }
+
+    async fn check_unlisted_object(
+        &mut self,
+        header: Header,
+        unlisted: &Table,
+        options: CheckOptions,
+    ) -> Result<Option<StreamReport>> {
+        let parsed = self.parse(Parser::for_object(header.body, Keep::StreamKeys)).await?;
+        let Some(mut stream) = self.describe(header, parsed, Reach::Anything).await? else {
+            return Ok(None);
+        };
+        // Some parsers believe a `/Length` that no keyword confirms. A filter ends by itself.
+        if !stream.chain.filters.is_empty() && !self.file.is_encrypted() {
+            let declared = stream.declared_end.unwrap_or(0).min(self.file.input.len);
+            stream.data.end = stream.data.end.max(declared);
+        }
+        let plan = stream.chain.forgiving_plan();
+        let mut line = self.measure(&stream, &stream.chain, plan, options).await?;
+        if let Some(fault) = &stream.chain.fault {
+            line.refusal.get_or_insert_with(|| Box::new(fault.into()));
+        }
+        self.charge_rival(&stream, options, &mut line).await?;
+        if stream.chain.is_indirect {
+            self.charge_redirected(&stream, unlisted, options, &mut line).await?;
+        }
+        Ok(Some(line))
+    }
+
+    async fn charge_redirected(
+        &mut self,
+        stream: &Stream,
+        unlisted: &Table,
+        options: CheckOptions,
+        line: &mut StreamReport,
+    ) -> Result<()> {
+        let mut reader = self.charging(self.budget);
+        reader.overlay = Some(unlisted);
+        let chain = reader.usual_chain(&stream.dictionary).await?;
+        let what = "an unlisted object gives the stream other filters, so both were decoded";
+        reader.charge_other_reading(stream, &chain, what, options, line).await
+    }
+}

@@ -1,0 +1,37 @@
+//! Content streams (ISO 32000-1, 7.8.2) and their inline images (8.9.7), from pushed data.
+//!
+//! | To | Use |
+//! |---|---|
+//! | count what a parser will build, and find where each operation and image ends | [`Scanner`] |
+//! | decode and limit every inline image that any parser might find in any stream | [`InlineMeter`] |
+//!
+//! The two share their reading of tokens and of an image's dictionary. They differ where parsers
+//! do: the scanner must choose one reading, while the meter follows each.
+//!
+//! ```
+//! use pdfbound::Budget;
+//! use pdfbound_document::content::{Event, Scanner};
+//!
+//! let content = b"q BI /W 4 /H 1 /BPC 8 /CS /G ID  EI \nEI Q";
+//! let (budget, mut scanner, mut images) = (Budget::default(), Scanner::new(), Vec::new());
+//! let mut on_event = |event: Event<'_>| {
+//!     if let Event::Image(image) = event {
+//!         images.push(image.range.clone());
+//!     }
+//! };
+//! scanner.feed(content, &budget, &mut on_event)?;
+//! scanner.finish(&budget, &mut on_event)?;
+//! assert_eq!(images, [2..39]);
+//! # Ok::<(), pdfbound::Error>(())
+//! ```
+
+mod data;
+mod ending;
+mod header;
+mod inline_meter;
+mod lexer;
+mod scanner;
+
+pub use ending::Ending;
+pub use inline_meter::InlineMeter;
+pub use scanner::{Event, InlineImage, Operation, Scanner};

@@ -1,0 +1,58 @@
+//! One PDF file at a cost fixed in advance: its objects and streams, decryption, the sizes of its
+//! images, and the check. It never holds the file, and knows nothing of pages, fonts or pixels.
+//!
+//! ```
+//! use pdfbound::{Handle, Settings};
+//! use pdfbound_document::Document;
+//!
+//! let file = &b"%PDF-1.7\n1 0 obj <</Length 5 /Filter /AHx>> stream\n6869>\nendstream endobj"[..];
+//! let mut document = Document::open(file, Handle::new(Settings::default()))?;
+//!
+//! assert_eq!(document.value(1)?.get("Length").as_integer(), Some(5));
+//! let stream = document.stream(1)?;
+//! assert_eq!(document.data(&stream)?.bytes, b"hi");
+//! # Ok::<(), pdfbound_document::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | accept or refuse a file | [`check()`], or [`check_ranges`] |
+//! | read a file, bytes in memory, or any other [`Source`] | [`Document`] |
+//! | read by range requests, or from a language without callbacks | [`RangeDocument`] |
+//! | price an image, or a page's content, in a parser of your own | [`image`], [`content`] |
+//!
+//! The `serde` feature serialises a [`CheckReport`] as the command line's JSON. The features `brotli`
+//! and `simd` are on by default, and are those of `pdfbound`.
+#![forbid(unsafe_code)]
+#![deny(missing_docs)]
+
+mod blocking;
+mod calls;
+mod check;
+pub mod content;
+mod crypt;
+mod encryption;
+mod error;
+pub mod image;
+mod io;
+mod objects;
+mod prices;
+mod ranged;
+mod reader;
+mod references;
+mod repair;
+mod stream;
+mod structure;
+mod syntax;
+mod value;
+
+pub use blocking::{Bounds, Document, check};
+pub use check::{CheckOptions, CheckReport, Refusal, StreamReport};
+pub use error::{Error, exit_status};
+pub use io::{Source, Step, Task};
+pub use objects::Object;
+pub use ranged::{RangeDocument, check_ranges};
+pub use repair::Repair;
+pub use stream::{Data, Decoding, Stream, StreamReader};
+pub use structure::Location;
+pub use value::{Reference, Value};

@@ -1,0 +1,255 @@
+//! Objects inside object streams: one by one through an index, in a batch, or all of them.
+
+mod batch;
+mod indexes;
+
+pub(crate) use indexes::Indexes;
+
+use crate::error::{Error, Result};
+use crate::io::Input;
+use crate::reader::Reader;
+use crate::references::Reach;
+use crate::stream::Plain;
+use crate::structure::Placed;
+use crate::{Location, Repair, prices};
+use indexes::Built;
+use pdfbound::{Access, Budget, Cause, Container, Growing, Lookup, Member, Mode, Outcome};
+use pdfbound::{OwnedIndex, Pull, Slot, Summary, Walk};
+
+/// A walk gets this many slots even with no index memory.
+const MIN_SLOTS: u64 = 1024;
+/// How many object streams may be needed, one for another, to read the first.
+const MAX_OPENING: usize = 4;
+
+/// An object from an object stream.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Object {
+    /// Its text.
+    pub bytes: Vec<u8>,
+    /// The repairs that its container needed.
+    pub repairs: Vec<Repair>,
+    /// How the container's index served the lookup. [`Access::FullPass`] warns that a lookup out
+    /// of order decodes from the start, since the chain cannot resume or the index has too little
+    /// memory. It is `None` where no index is wanted: in a batch, or with no `index_memory`.
+    pub access: Option<Access>,
+}
+
+/// A container, and the entry in it to try first.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub(crate) container: u32,
+    pub(crate) index: Option<u64>,
+}
+
+/// An object stream that is ready to be read.
+struct Opened {
+    container: Container,
+    plain: Plain,
+    /// The repairs that finding its data took.
+    repairs: Vec<Repair>,
+}
+
+fn all_repairs(earlier: &[Repair], summary: &Summary) -> Vec<Repair> {
+    earlier.iter().cloned().chain(summary.repairs().map(Repair::Data)).collect()
+}
+
+/// Feeds `pull` until it wants no more. Reading is charged to `budget`, and decoding to `lookups`.
+async fn drive(
+    pull: &mut impl Pull,
+    plain: &mut Plain,
+    input: &mut Input,
+    budget: &Budget<'_>,
+    lookups: &Budget<'_>,
+) -> Result<()> {
+    while let Some(wanted) = pull.wants() {
+        let piece = plain.piece(input, budget, wanted).await?;
+        pull.feed(&lookups.turn(prices::TURN), piece)?;
+    }
+    Ok(())
+}
+
+impl Reader<'_> {
+    async fn container(&mut self, number: u32, mode: Mode) -> Result<Opened> {
+        self.file.require_unlocked()?;
+        if self.opening.contains(&number) || self.opening.len() == MAX_OPENING {
+            return Err(Error::Malformed(
+                "a dictionary refers to an object that cannot be read first",
+            ));
+        }
+        self.opening.push(number);
+        let opened = Box::pin(self.open_container(number, mode)).await;
+        self.opening.pop();
+        opened
+    }
+
+    async fn open_container(&mut self, number: u32, mode: Mode) -> Result<Opened> {
+        self.work(prices::LOOKUP)?;
+        let stream = self.stream(number).await?;
+        let dictionary = &stream.dictionary;
+        if dictionary.get("First").is_null() && dictionary.get("Type").as_name() != Some(b"ObjStm")
+        {
+            return Err(Error::NotFound(format!("object {number} is not an object stream")));
+        }
+        let count = self.resolve(dictionary.get("N"), Reach::Anything).await?.as_integer();
+        let first = self.resolve(dictionary.get("First"), Reach::Anything).await?.as_integer();
+        let (count, first) = count.zip(first).ok_or(Cause::WrongCount)?;
+        let plain = stream.plain()?;
+        let container = Container::new(stream.plan(mode)?, plain.range(), count, first)?;
+        let container = container.with_max_object(self.file.settings.max_object());
+        Ok(Opened { container, plain, repairs: stream.repairs().collect() })
+    }
+
+    /// Where an object that the caller asked for is. A table is believed to lack it only if the rest
+    /// of the table is sound.
+    pub(crate) async fn locate(&mut self, number: u32) -> Result<Location> {
+        self.verify_if_missing(number).await?;
+        Box::pin(self.list_members()).await?;
+        let missing = || Error::NotFound(format!("the file has no object {number}"));
+        self.file.table.get(number).ok_or_else(missing)
+    }
+
+    pub(crate) async fn verify_if_missing(&mut self, number: u32) -> Result<()> {
+        if self.file.table.get(number).is_none() { self.verify().await } else { Ok(()) }
+    }
+
+    /// Where to look for `number`: in the place that the caller `named`, or else in the table's.
+    async fn place(&mut self, number: u32, named: Option<Place>) -> Result<Place> {
+        self.file.require_unlocked()?;
+        if let Some(place) = named {
+            return self.verify_if_missing(place.container).await.map(|()| place);
+        }
+        match self.locate(number).await? {
+            Location::Packed { container, index } => {
+                Ok(Place { container, index: Some(index.into()) })
+            }
+            Location::File { offset, .. } => {
+                self.enter(Placed { offset, number }).await?;
+                Err(Error::NotFound(format!("object {number} is not in an object stream")))
+            }
+        }
+    }
+
+    /// An object that is not where the table says shows that the table is broken.
+    fn blame_table(&self, error: Error, number: u32, container: u32) -> Error {
+        if error.outcome() == Outcome::NotFound && self.file.rebuilt.is_none() {
+            return Error::Broken(format!("object {number} is not in object stream {container}"));
+        }
+        error
+    }
+
+    /// Looks up one object that the caller asked for.
+    pub(crate) async fn member(&mut self, number: u32, named: Option<Place>) -> Result<Object> {
+        let Place { container, index } = self.place(number, named).await?;
+        let result = self.through_index(container, Slot::new(number.into(), index)).await;
+        match named {
+            Some(_) => result,
+            None => result.map_err(|error| self.blame_table(error, number, container)),
+        }
+    }
+
+    /// Looks up one object where the table lists it.
+    pub(crate) async fn listed_member(
+        &mut self,
+        number: u32,
+        container: u32,
+        index: u32,
+    ) -> Result<Object> {
+        let slot = Slot::new(number.into(), Some(index.into()));
+        let result = self.through_index(container, slot).await;
+        result.map_err(|error| self.blame_table(error, number, container))
+    }
+
+    async fn through_index(&mut self, number: u32, slot: Slot) -> Result<Object> {
+        self.work(prices::LOOKUP)?;
+        let wanted = self.file.settings.index_memory() > 0;
+        if wanted && self.file.indexes.get(number).is_none() {
+            Box::pin(self.build_index(number)).await?;
+        }
+        let file = &mut *self.file;
+        let used = file.indexes.used;
+        let Some(built) = file.indexes.get(number) else {
+            let object = Box::pin(self.pass(number, vec![slot])).await?.swap_remove(0)?;
+            return Ok(Object { access: wanted.then_some(Access::FullPass), ..object });
+        };
+        let Built { index, plain, repairs } =
+            &mut **built.as_mut().map_err(|error| error.clone())?;
+        index.look_up(slot)?;
+        let result = drive(index, plain, &mut file.input, self.budget, self.lookups).await;
+        let others = used - index.max_memory_bytes();
+        let peak = others + index.summary().peak_buffer_bytes;
+        file.peak_buffer_bytes = file.peak_buffer_bytes.max(peak);
+        result?;
+        let repairs = all_repairs(repairs, index.summary());
+        Ok(Object { bytes: index.take_object()?, repairs, access: index.access() })
+    }
+
+    /// Builds and keeps an index, unless there is no room for one.
+    async fn build_index(&mut self, number: u32) -> Result<()> {
+        let settings = self.file.settings;
+        let Opened { container, mut plain, repairs } =
+            self.container(number, settings.mode()).await?;
+        let room = self.file.indexes.reserve(number, &self.file.table, settings.index_memory());
+        let size = room.saturating_sub(plain.max_memory_bytes());
+        if size == 0 {
+            return Ok(());
+        }
+        let mut index = OwnedIndex::new(&container, size)?;
+        let input = &mut self.file.input;
+        let result = drive(&mut index, &mut plain, input, self.budget, self.lookups).await;
+        self.note_peak(index.summary());
+        let built = match result {
+            Err(error) if !error.is_local() => return Err(error),
+            result => result.map(|()| Box::new(Built { index, plain, repairs })),
+        };
+        self.file.indexes.keep(number, built, &self.file.table, settings.index_memory());
+        Ok(())
+    }
+
+    fn note_peak(&mut self, summary: &Summary) {
+        let peak = self.file.indexes.used + summary.peak_buffer_bytes;
+        self.file.peak_buffer_bytes = self.file.peak_buffer_bytes.max(peak);
+    }
+
+    /// One pass over a container.
+    async fn pass(&mut self, number: u32, slots: Vec<Slot>) -> Result<Vec<Result<Object>>> {
+        let mode = self.file.settings.mode();
+        let Opened { container, mut plain, repairs } = self.container(number, mode).await?;
+        let count = slots.len();
+        let store = Growing::new(u64::MAX);
+        let mut lookup = Lookup::new(&container, slots, &mut self.file.workspace, store)?;
+        let input = &mut self.file.input;
+        let result = drive(&mut lookup, &mut plain, input, self.budget, self.lookups).await;
+        let summary = lookup.summary().clone();
+        let repairs = all_repairs(&repairs, &summary);
+        let object = |place: usize| {
+            let bytes = lookup.object(place)?.to_vec();
+            Ok(Object { bytes, repairs: repairs.clone(), access: None })
+        };
+        let objects = result.map(|()| (0..count).map(object).collect());
+        self.note_peak(&summary);
+        objects
+    }
+
+    /// Calls `visit` with every entry of a container, and returns its repairs.
+    pub(crate) async fn walk(
+        &mut self,
+        number: u32,
+        mode: Mode,
+        max_object: u64,
+        visit: impl FnMut(Member<'_>),
+    ) -> Result<Vec<Repair>> {
+        let Opened { container, mut plain, repairs } = self.container(number, mode).await?;
+        let free = self.file.settings.index_memory().saturating_sub(self.file.indexes.used);
+        let slots = Growing::new(MIN_SLOTS.max(free / size_of::<Slot>() as u64));
+        let container = container.with_max_object(max_object);
+        let store = Growing::new(max_object);
+        let mut walk = Walk::new(&container, slots, &mut self.file.workspace, store, visit)?;
+        let input = &mut self.file.input;
+        let result = drive(&mut walk, &mut plain, input, self.budget, self.lookups).await;
+        let summary = walk.summary().clone();
+        drop(walk);
+        self.note_peak(&summary);
+        result.map(|()| all_repairs(&repairs, &summary))
+    }
+}

@@ -1,0 +1,175 @@
+//! A stream object: where its data lies, which filters it names, and decoding it.
+
+mod chain;
+mod decode;
+mod extent;
+mod image_size;
+mod plain;
+
+pub(crate) use chain::Chain;
+pub(crate) use decode::Account;
+pub use decode::{Data, Decoding, StreamReader};
+pub(crate) use image_size::image_error;
+pub(crate) use plain::Plain;
+
+use crate::crypt::Role;
+use crate::encryption::Encryption;
+use crate::error::{Error, Result};
+use crate::reader::Reader;
+use crate::references::Reach;
+use crate::structure::{Header, Placed};
+use crate::syntax::{Keep, Parsed};
+use crate::{Location, Reference, Repair, Value, prices};
+use extent::Ending;
+use pdfbound::{Cause, Filter, Mode, Plan};
+use plain::Sealed;
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// A stream that has been found, and not yet decoded.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Stream {
+    /// Its object number.
+    pub number: u32,
+    /// Where its raw data lies in the file.
+    pub data: Range<u64>,
+    /// Its filters with their parameters, or why they cannot be used.
+    pub filters: Result<Vec<Filter>>,
+    /// The repair of its `/Length`, if that was wrong. [`repairs`](Self::repairs) has all of them.
+    pub repair: Option<Repair>,
+    other_repairs: Vec<Repair>,
+    /// As far as [`Keep::StreamKeys`] keeps it.
+    pub(crate) dictionary: Value,
+    pub(crate) chain: Chain,
+    /// Where `/Length` says that the data ends, rightly or not.
+    pub(crate) declared_end: Option<u64>,
+    /// Whether the file ends before any keyword does.
+    pub(crate) is_cut_short: bool,
+    /// How its data is encrypted, if it is, or why it cannot be decrypted.
+    sealed: Result<Option<Box<Sealed>>>,
+}
+
+impl Stream {
+    /// Checks the filters.
+    pub fn plan(&self, mode: Mode) -> Result<Plan> {
+        Ok(Plan::new(self.filters.as_ref().map_err(Error::clone)?.iter().copied(), mode)?)
+    }
+
+    /// The repairs that finding its data took. Those of the data itself come with decoding it.
+    pub fn repairs(&self) -> impl Iterator<Item = Repair> {
+        self.repair.iter().chain(&self.other_repairs).cloned()
+    }
+
+    pub(crate) fn is_cross_reference(&self) -> bool {
+        self.dictionary.get("Type").as_name() == Some(b"XRef")
+    }
+
+    /// The input of its first filter.
+    pub(crate) fn plain(&self) -> Result<Plain> {
+        Ok(Plain::new(self.data.clone(), self.sealed.clone()?))
+    }
+}
+
+/// What is wrong with one stream stays with it. A broken table or a limit is everyone's matter.
+pub(crate) fn is_own_fault(error: &Error) -> bool {
+    error.is_local() && !matches!(error, Error::Broken(_))
+}
+
+impl Reader<'_> {
+    /// Finds stream `number`.
+    pub(crate) async fn stream(&mut self, number: u32) -> Result<Stream> {
+        let other = || Error::NotFound(format!("object {number} is not a stream"));
+        let offset = match self.file.table.get(number) {
+            Some(Location::File { offset, .. }) => offset,
+            Some(Location::Packed { .. }) => return Err(other()),
+            None => return Err(Error::NotFound(format!("the file has no stream {number}"))),
+        };
+        let (header, parsed) = self.read(Placed { offset, number }, Keep::StreamKeys).await?;
+        self.describe(header, parsed, Reach::Anything).await?.ok_or_else(other)
+    }
+
+    /// The stream that an object is, if it is one.
+    pub(crate) async fn describe(
+        &mut self,
+        header: Header,
+        parsed: Parsed,
+        reach: Reach,
+    ) -> Result<Option<Stream>> {
+        let Some(keyword) = parsed.stream else { return Ok(None) };
+        self.work(prices::STREAM)?;
+        let dictionary = parsed.value;
+        let start = self.data_start(keyword).await?;
+        let chain = self.chain(&dictionary, chain::FULL_KEYS_FIRST, reach).await?;
+        let length = match self.resolve(dictionary.get("Length"), reach).await {
+            Err(error) if is_own_fault(&error) => Cow::Owned(Value::Null),
+            length => length?,
+        };
+        let extent = self.extent(start, &length).await?;
+        let declared_end = extent::declared_end(start, &length);
+
+        // A filter ignores a line end after its data, and that may be the last byte of a checksum.
+        // In a file that needs rebuilding, qpdf and MuPDF agree in keeping it.
+        let end = match extent.ending {
+            Ending::Found | Ending::Overrun | Ending::Guessed
+                if chain.passes_data_on() && self.file.rebuilt.is_none() =>
+            {
+                self.without_line_end(start..extent.end).await?
+            }
+            _ => extent.end,
+        };
+        let mut stream = Stream {
+            number: header.number,
+            data: start..end,
+            filters: chain.fault.clone().map_or_else(|| Ok(chain.filters.clone()), Err),
+            repair: (extent.ending != Ending::Declared).then_some(Repair::Length),
+            other_repairs: Repair::of_text(parsed.damage, "the dictionary").into_iter().collect(),
+            dictionary,
+            chain,
+            declared_end,
+            is_cut_short: extent.ending == Ending::CutShort,
+            sealed: Ok(None),
+        };
+        if reach == Reach::Anything && !stream.is_cross_reference() {
+            let object = Reference { number: header.number, generation: header.generation };
+            stream.sealed = match self.seal(object, &mut stream).await {
+                Err(error) if !is_own_fault(&error) => return Err(error),
+                sealed => sealed,
+            };
+        }
+        Ok(Some(stream))
+    }
+
+    async fn seal(
+        &mut self,
+        object: Reference,
+        stream: &mut Stream,
+    ) -> Result<Option<Box<Sealed>>> {
+        let crypt_filter = stream.chain.crypt_filter.as_deref();
+        let security = match &self.file.encryption {
+            Encryption::Open { security, .. } => security,
+            Encryption::Locked(error) => return Err(error.clone()),
+            Encryption::None | Encryption::Unknown => {
+                if crypt_filter.is_some_and(|name| name != b"Identity") {
+                    stream.filters = Err(Cause::Encrypted.into());
+                }
+                return Ok(None);
+            }
+        };
+        let role = match stream.dictionary.get("Type").as_name() {
+            Some(b"Metadata") => Role::Metadata,
+            Some(b"EmbeddedFile") => Role::EmbeddedFile,
+            _ => Role::Other,
+        };
+        let Range { start, end } = stream.data;
+        let cipher = security.stream(object, role, crypt_filter, end - start, self.budget)?;
+        let Some(cipher) = cipher else { return Ok(None) };
+        let tail = start + cipher.tail().start..start + cipher.tail().end;
+        let (len, fault) = cipher.plain_len(self.file.input.peek(self.budget, tail).await?);
+        stream.other_repairs.extend(fault.map(|fault| match fault.loses_data() {
+            true => Repair::lossy(fault),
+            false => Repair::harmless(fault),
+        }));
+        Ok(Some(Box::new(Sealed { cipher, len })))
+    }
+}

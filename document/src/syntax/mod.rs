@@ -1,0 +1,9 @@
+//! The text of PDF objects (ISO 32000-1, 7.2 and 7.3). Nothing here reads the file: it is shown one
+//! [`Window`] after another, and says where the next must begin.
+
+mod lexer;
+mod parser;
+mod spelling;
+
+pub(crate) use lexer::{Lexer, Token, Window, is_space};
+pub(crate) use parser::{Damage, Keep, Parsed, Parser};

@@ -1,0 +1,171 @@
+//! What `upload` adds to a check.
+
+use crate::common::*;
+use pdfbound::{Outcome, Settings};
+use pdfbound_document::{CheckOptions, CheckReport, Error};
+use pdfbound_fixtures::encode;
+use pdfbound_fixtures::pdf::Pdf;
+
+fn uploaded(file: &[u8]) -> CheckReport {
+    check_with(file, small(), upload())
+}
+
+/// The text of a stream object, after its `obj`.
+fn body(entries: &str, data: &[u8]) -> Vec<u8> {
+    let front = format!("<</Length {}{entries}>>stream\n", data.len());
+    [front.as_bytes(), data, b"\nendstream\nendobj\n"].concat()
+}
+
+#[test]
+fn a_stream_that_no_table_lists_counts_toward_the_limit() {
+    let hidden = |header: &str| [header.as_bytes(), &body(FLATE, &bomb())].concat();
+    let between = |text: Vec<u8>| {
+        let mut pdf = page();
+        pdf.bytes.extend(text);
+        pdf.with_table(ROOT)
+    };
+    let mut superseded = Pdf::with_page("5 0 R");
+    superseded.stream(5, FLATE, &bomb()).stream(5, "", b"new");
+    let past_keyword = {
+        let stored = [&[0x78, 0x9c, 0, 18, 0, !18, 0xff][..], b"\nendstream\nendobj\n"].concat();
+        let data = [&stored, &bomb()[2..]].concat();
+        [format!("9 0 obj<</Length {}{FLATE}>>stream\n", data.len()).as_bytes(), &data, b"x"]
+            .concat()
+    };
+    for (what, file) in [
+        ("between objects", between(hidden("9 0 obj"))),
+        ("with a comment in its header", between(hidden("9 0%\nobj"))),
+        ("superseded", superseded.with_table(ROOT)),
+        ("inside a stream", page().stream(6, "", &hidden("\n5 0 obj")).with_table(ROOT)),
+        (
+            "inside a string",
+            page().object(6, [b"(", &hidden("5 0 obj")[..], b")"].concat()).with_table(ROOT),
+        ),
+        (
+            "before an unknown filter",
+            between([b"9 0 obj", &body("/Filter[/Fl/Paper]", &bomb())[..]].concat()),
+        ),
+        (
+            "with a bad parameter",
+            between([b"9 0 obj", &body("/Filter/Fl/DP<</Predictor 7>>", &bomb())[..]].concat()),
+        ),
+        ("past an endstream", between(past_keyword)),
+    ] {
+        assert_eq!(check(&file).error(), None, "{what}");
+        let report = uploaded(&file);
+        assert_eq!(report.outcome(), Outcome::DecodedSizeLimit, "{what}");
+        assert!(report.error().unwrap().starts_with("unlisted object "), "{what}");
+    }
+}
+
+#[test]
+fn a_filter_that_only_an_unlisted_object_names_is_applied() {
+    let mut pdf = page();
+    pdf.stream(6, "/Filter 7 0 R", &bomb()).object(7, "/FlateDecode").rows.remove(&7);
+    let file = pdf.with_table(ROOT);
+    assert_eq!(check(&file).outcome(), Outcome::Ok);
+    assert_eq!(uploaded(&file).outcome(), Outcome::DecodedSizeLimit);
+}
+
+#[test]
+fn unlisted_streams_come_last_and_their_damage_refuses_nothing() {
+    let mut pdf = page();
+    pdf.stream(6, FLATE, b"not flate").stream(7, "/Filter/Paper", b"").stream(8, "", b"listed");
+    pdf.rows.retain(|number, _| ![6, 7].contains(number));
+    let report = uploaded(&pdf.with_table(ROOT));
+    let lines: Vec<_> = report.streams.iter().map(|s| (s.object, s.listed, s.outcome())).collect();
+    let (ok, damaged, unknown) = (Outcome::Ok, Outcome::Damaged, Outcome::Unsupported);
+    assert_eq!(lines, [(5, true, ok), (8, true, ok), (6, false, damaged), (7, false, unknown)]);
+    assert_eq!((report.outcome(), report.error()), (ok, None));
+}
+
+#[test]
+fn repairs_pass_unless_they_lose_data() {
+    let raw = encode::zlib(&pdfbound_fixtures::Random(1).bytes(500));
+    let with = |entries: &str, data: &[u8]| page().stream(6, entries, data).with_table(ROOT);
+    let whole = with("", &[b'x'; 500]);
+    let inside = memchr::memmem::find(&whole, b"xxx").unwrap();
+    for (what, file, expected) in [
+        ("no checksum", with(FLATE, &raw[..raw.len() - 4]), Outcome::Repaired),
+        ("a wrong length", with("/Length 3", b"longer"), Outcome::Repaired),
+        ("no table", whole[..inside + 520].to_vec(), Outcome::Repaired),
+        ("truncated data", with(FLATE, &raw[..300]), Outcome::Damaged),
+        ("a file cut in a stream", whole[..inside + 100].to_vec(), Outcome::Damaged),
+        ("a file cut in a dictionary", whole[..inside - 15].to_vec(), Outcome::Damaged),
+        ("an open bracket", page().object(6, "<</A[").with_table(ROOT), Outcome::Damaged),
+    ] {
+        let report = uploaded(&file);
+        assert_eq!(report.outcome(), expected, "{what}");
+        assert!(report.error().is_none_or(|error| error.contains("--lenient")), "{what}");
+        let lenient = Settings::builder().lenient(true).build().unwrap();
+        assert_eq!(
+            check_with(&file, lenient, CheckOptions::default()).outcome(),
+            Outcome::Repaired
+        );
+    }
+}
+
+#[test]
+fn a_web_page_is_refused() {
+    for text in [
+        "<html><pre>1 0 obj\n<< /Type /Catalog >>\nendobj</pre>",
+        "<p>%PDF-1.4\n1 0 obj 5 endobj</p>",
+    ] {
+        assert_eq!(check(text.as_bytes()).outcome(), Outcome::Repaired);
+        assert_eq!(uploaded(text.as_bytes()).outcome(), Outcome::Damaged);
+    }
+}
+
+#[test]
+fn an_inline_image_is_decoded_and_limited_in_any_stream() {
+    let expanding = [b"BI /W 1 /H 1 /F /Fl ID ", &bomb()[..], b" EI"].concat();
+    let huge = b"BI /W 90000 /H 90000 /BPC 8 /CS /G /F /AHx ID 00> EI".to_vec();
+    for (content, expected) in
+        [(expanding, Outcome::DecodedSizeLimit), (huge, Outcome::ImageSizeLimit)]
+    {
+        for entries in [FLATE, "/Filter/Fl/Subtype/Image/Width 1/Height 1"] {
+            let file = page().stream(6, entries, &encode::zlib(&content)).with_table(ROOT);
+            assert_eq!(check(&file).outcome(), Outcome::Ok);
+            assert_eq!(uploaded(&file).outcome(), expected);
+        }
+    }
+}
+
+#[test]
+fn what_cannot_be_measured_is_refused() {
+    for (entries, data) in [("/Filter[/CCF/Fl]", &b""[..]), ("", b"q BI /W 1 /H 1 /F /Fl ID ")] {
+        let file = page().stream(6, entries, data).with_table(ROOT);
+        assert_eq!(
+            (check(&file).error(), uploaded(&file).outcome()),
+            (None, Outcome::StructureLimit)
+        );
+    }
+}
+
+#[test]
+fn an_images_size_follows_references_and_adds_no_decoded_bytes() {
+    let mut pdf = page();
+    pdf.stream(6, "/Subtype/Image/Width 8 0 R/Height 10/BitsPerComponent 8/ColorSpace 9 0 R", b"");
+    pdf.packed(7, &[(8, "100 "), (9, "[/ICCBased 10 0 R]")]).stream(10, "/N 4", b"");
+    let file = pdf.with_xref_stream(ROOT);
+    let report = check(&file);
+    let image = report.streams[1].image.unwrap();
+    assert_eq!((image.width, image.height, image.bytes), (100, 10, 4000));
+    let rows = report.streams.last().unwrap().bytes / 8;
+    assert_eq!(
+        report.decoded_bytes,
+        report.streams.iter().map(|line| line.bytes).sum::<u64>() + rows
+    );
+
+    for (limit, expected) in [(4000, Outcome::Ok), (3999, Outcome::ImageSizeLimit)] {
+        let settings = Settings::builder().max_image(limit).build().unwrap();
+        assert_eq!(check_with(&file, settings, CheckOptions::default()).outcome(), expected);
+        let mut document = pdfbound_document::Document::open(&file[..], handle(settings)).unwrap();
+        let stream = document.stream(6).unwrap();
+        match document.image(&stream) {
+            Ok(found) => assert_eq!((found, expected), (Some(image), Outcome::Ok)),
+            Err(Error::ImageTooLarge(found)) => assert_eq!((found, limit), (image, 3999)),
+            Err(other) => panic!("{other}"),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The limits of an extraction, as a struct that C fills in.
+
+use crate::boundary::{call, required};
+use crate::error::Failure;
+use crate::outcome::pdfbound_outcome;
+use pdfbound::Settings;
+use std::mem::MaybeUninit;
+use std::time::Duration;
+
+/// Limits, in bytes unless they say otherwise. Start from `pdfbound_settings_default`.
+#[repr(C)]
+pub struct pdfbound_settings {
+    /// Decoded bytes per document: 64 KiB and up.
+    pub max_decoded: u64,
+    /// One stream held in memory: 1 and up.
+    pub max_stream: u64,
+    /// One object: 1 and up.
+    pub max_object: u64,
+    /// Decoded bytes per lookup: 64 KiB and up, or 0 for the larger of 128 MiB and twice
+    /// `max_stream`.
+    pub max_lookup: u64,
+    /// The decoded size of one image. 0 means 256 MiB, and no limit in a check without
+    /// PDFBOUND_CHECK_UPLOAD.
+    pub max_image: u64,
+    /// Memory for the indexes of all of a document's object streams, or 0 for none.
+    pub index_memory: u64,
+    /// Wall clock for one budget: above 0, or INFINITY.
+    pub timeout_seconds: f64,
+    /// The permits of a gate: 1 to 64.
+    pub workers: u32,
+    /// Nonzero to repair damaged stream data, and report each repair.
+    pub lenient: u32,
+    /// Zeros, kept for later fields.
+    pub reserved: [u64; 8],
+}
+
+impl pdfbound_settings {
+    pub(crate) fn checked(&self) -> Result<Settings, Failure> {
+        if self.reserved != [0; 8] {
+            return Err(Failure::Misuse("`settings` has a field that this version does not know"));
+        }
+        let timeout = match Duration::try_from_secs_f64(self.timeout_seconds) {
+            Ok(timeout) => timeout,
+            Err(_) if self.timeout_seconds > 0.0 => Duration::MAX,
+            // The builder refuses this, in its own words.
+            Err(_) => Duration::ZERO,
+        };
+        let mut builder = Settings::builder()
+            .max_decoded(self.max_decoded)
+            .max_stream(self.max_stream)
+            .max_object(self.max_object)
+            .index_memory(self.index_memory)
+            .timeout(timeout)
+            .workers(self.workers as usize)
+            .lenient(self.lenient != 0);
+        if self.max_lookup != 0 {
+            builder = builder.max_lookup(self.max_lookup);
+        }
+        if self.max_image != 0 {
+            builder = builder.max_image(self.max_image);
+        }
+        builder.build().map_err(Failure::Settings)
+    }
+}
+
+/// Fills in the defaults.
+#[unsafe(no_mangle)]
+pub extern "C" fn pdfbound_settings_default(
+    result: Option<&mut MaybeUninit<pdfbound_settings>>,
+) -> pdfbound_outcome {
+    call(None, || {
+        let defaults = Settings::default();
+        required(result, "result")?.write(pdfbound_settings {
+            max_decoded: defaults.max_decoded(),
+            max_stream: defaults.max_stream(),
+            max_object: defaults.max_object(),
+            max_lookup: 0,
+            max_image: 0,
+            index_memory: defaults.index_memory(),
+            timeout_seconds: defaults.timeout().as_secs_f64(),
+            workers: defaults.workers() as u32,
+            lenient: 0,
+            reserved: [0; 8],
+        });
+        Ok(())
+    })
+}

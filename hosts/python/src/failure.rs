@@ -1,0 +1,79 @@
+//! Failures on their way to Python. They can be made without the GIL.
+
+use pdfbound::{Cause, Outcome};
+use pyo3::prelude::*;
+
+pub enum Failure {
+    /// The library's own, which becomes a `pdfbound.Error`.
+    Library { outcome: Outcome, message: String, needs_password: bool },
+    /// What a signal handler or a file object raised.
+    Python(PyErr),
+}
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+impl Failure {
+    pub fn new(outcome: Outcome, message: String) -> Self {
+        Self::Library { outcome, message, needs_password: false }
+    }
+}
+
+/// The keyword that would get past `error`.
+fn advice(error: &pdfbound_document::Error) -> &'static str {
+    use pdfbound_document::Error::{Data, ImageTooLarge, NeedsPassword};
+    match error {
+        NeedsPassword => " (password)",
+        ImageTooLarge(_) => " (max_image)",
+        Data(error) => match error.cause() {
+            Cause::DecodedSizeLimit | Cause::WorkLimit => " (max_decoded)",
+            Cause::TooLargeToHold => " (max_stream, or max_object for an object)",
+            Cause::ImageSizeLimit => " (max_image)",
+            Cause::Timeout => " (timeout)",
+            _ if error.is_repairable() => "; lenient=True recovers what it can",
+            _ => "",
+        },
+        _ => "",
+    }
+}
+
+impl From<pdfbound_document::Error> for Failure {
+    fn from(error: pdfbound_document::Error) -> Self {
+        Self::Library {
+            outcome: error.outcome(),
+            message: format!("{error}{}", advice(&error)),
+            needs_password: matches!(error, pdfbound_document::Error::NeedsPassword),
+        }
+    }
+}
+
+impl From<pdfbound::Error> for Failure {
+    fn from(error: pdfbound::Error) -> Self {
+        pdfbound_document::Error::from(error).into()
+    }
+}
+
+impl From<Cause> for Failure {
+    fn from(cause: Cause) -> Self {
+        pdfbound::Error::from(cause).into()
+    }
+}
+
+impl From<PyErr> for Failure {
+    fn from(error: PyErr) -> Self {
+        Self::Python(error)
+    }
+}
+
+impl From<Failure> for PyErr {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Python(error) => error,
+            Failure::Library { outcome, message, needs_password } => Python::attach(|py| {
+                let facts = (outcome.code(), message, outcome.is_limit(), needs_password);
+                py.import("pdfbound._errors")
+                    .and_then(|errors| errors.call_method1("error_for", facts))
+                    .map_or_else(|failure| failure, Self::from_value)
+            }),
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The index: what one verifying pass learnt about a container, so that a lookup needs no other.
+//!
+//! A container's *input* is its raw data. That decodes to a *header* of `/First` bytes, with an
+//! entry for each object, and a *body* with the objects. The pass is *verifying* because it decodes
+//! to the end, and gives no index unless the stream is sound, or in lenient mode repaired.
+//!
+//! The index's memory has four regions, in this order. The pass sets room for the checks aside,
+//! appends the other three, and never moves a byte:
+//!
+//! | Region | Holds | So that a lookup |
+//! |---|---|---|
+//! | checks | the CRC-32 of the input so far, at even steps | can tell that the input has changed |
+//! | table | the header's entries, packed | does not scan the header |
+//! | held | the body, or its beginning | copies, and does not decode |
+//! | points | states of the decoder, evenly spread | decodes from nearby |
+//!
+//! Any of them may be short or empty. That costs time, and never changes a result.
+
+pub(crate) mod builder;
+pub(crate) mod cursor;
+pub(crate) mod lookup;
+mod marks;
+pub(crate) mod search;
+pub(crate) mod space;
+mod table;
+
+use crate::pass::{Chunk, Order};
+use crate::{Container, Summary};
+use core::fmt;
+use core::num::NonZeroU64;
+use core::ops::Range;
+use marks::{Check, Place, Point};
+use table::Table;
+
+/// How an [`Index`] serves lookups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Access {
+    /// The decoded data fits in the index, and is copied from there.
+    Held,
+    /// Decoding resumes at the nearest point.
+    Resumed,
+    /// The chain cannot resume, or no point fits, so a lookup that cannot go on from an earlier one
+    /// decodes from the start.
+    FullPass,
+}
+
+/// What one pass learnt about a container that passed its integrity policy. It lives in memory
+/// only, and serves any number of [`IndexedLookup`](crate::IndexedLookup)s.
+#[derive(Clone)]
+pub struct Index<I> {
+    memory: I,
+    facts: Facts,
+}
+
+/// All of an index that is not in its memory.
+#[derive(Clone)]
+struct Facts {
+    container: Container,
+    summary: Summary,
+
+    /// Where each region lies in the memory.
+    checks: Range<usize>,
+    table: Range<usize>,
+    held: Range<usize>,
+    points: Range<usize>,
+
+    /// The bytes of input from one check to the next.
+    check_stride: NonZeroU64,
+    /// A place 2 to 4 KiB before `end`, or the start of a shorter input. From here to `end` is the
+    /// *tail*, which as a rule has the stream's own checksum.
+    tail: Place,
+    /// The input that the pass consumed, and the length of the data.
+    end: Check,
+
+    /// The count of entries in the header, and of those that are in the table.
+    entries: u32,
+    entries_in_table: u32,
+    order: Order,
+    /// Whether each entry's number is greater than the one before.
+    numbers_ascend: bool,
+}
+
+impl<I: AsRef<[u8]>> Index<I> {
+    /// How lookups are served.
+    pub fn access(&self) -> Access {
+        if self.facts.container.first + self.facts.held.len() as u64 == self.decoded_len() {
+            Access::Held
+        } else if self.facts.points.is_empty() {
+            Access::FullPass
+        } else {
+            Access::Resumed
+        }
+    }
+
+    /// How much of the start of its memory the index needs. The host may free the rest.
+    pub fn used_bytes(&self) -> usize {
+        self.facts.points.end
+    }
+
+    /// The same index in other storage, which must begin with the same [used](Self::used_bytes)
+    /// bytes.
+    pub fn map<J>(self, convert: impl FnOnce(I) -> J) -> Index<J> {
+        Index { memory: convert(self.memory), facts: self.facts }
+    }
+
+    /// The same index, borrowed for a lookup.
+    pub fn borrowed(&self) -> Index<&[u8]> {
+        Index { memory: self.memory.as_ref(), facts: self.facts.clone() }
+    }
+
+    /// The container that it was built for.
+    pub fn container(&self) -> &Container {
+        &self.facts.container
+    }
+
+    /// The length of the decoded stream, with its header.
+    #[doc(hidden)]
+    pub fn decoded_len(&self) -> u64 {
+        self.facts.end.output
+    }
+
+    /// As much of the beginning of `range`, in the body, as the index holds.
+    #[doc(hidden)]
+    pub fn held(&self, range: Range<u64>) -> &[u8] {
+        Chunk { at: self.facts.container.first, bytes: self.region(&self.facts.held) }.within(range)
+    }
+
+    /// Where a new decoder would begin, to reach `position`.
+    #[doc(hidden)]
+    pub fn resumes_at(&self, position: u64) -> u64 {
+        self.last_point(|point| point.output <= position).map_or(0, |point| point.output)
+    }
+
+    /// A region is missing only if [`map`](Self::map) was misused. A lookup then finds nothing in
+    /// it, and fails or decodes.
+    fn region(&self, region: &Range<usize>) -> &[u8] {
+        self.memory.as_ref().get(region.clone()).unwrap_or(&[])
+    }
+
+    fn table(&self) -> Table<'_> {
+        Table::new(self.region(&self.facts.table))
+    }
+
+    /// The last point that is `usable`. It bisects, so all those before it must be usable too.
+    fn last_point(&self, usable: impl Fn(&Point) -> bool) -> Option<Point<'_>> {
+        let (records, _) = self.region(&self.facts.points).as_chunks();
+        let count =
+            records.partition_point(|record| Point::read(record).is_some_and(|p| usable(&p)));
+        Point::read(records.get(count.checked_sub(1)?)?)
+    }
+
+    /// The first check that lies at or after `input`, and by which `output` bytes have come out.
+    /// The end of the input is the last check.
+    fn next_check(&self, input: u64, output: u64) -> Place {
+        let Facts { container, check_stride, .. } = &self.facts;
+        let (records, _) = self.region(&self.facts.checks).as_chunks();
+        // Record 0 is one stride into the input.
+        let by_input = (input - container.input.start).saturating_sub(1) / *check_stride;
+        let by_output = records.partition_point(|record| Check::output_of(record) < output);
+        let number = by_input.max(by_output as u64);
+        match usize::try_from(number).ok().and_then(|number| records.get(number)) {
+            Some(record) => Place {
+                input: container.input.start + (number + 1) * check_stride.get(),
+                crc: Check::crc_of(record),
+            },
+            None => self.facts.end.place,
+        }
+    }
+}
+
+impl<I> fmt::Debug for Index<I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Facts { container, checks, table, held, points, .. } = &self.facts;
+        f.debug_struct("Index")
+            .field("container", container)
+            .field("checks", checks)
+            .field("table", table)
+            .field("held", held)
+            .field("points", points)
+            .finish_non_exhaustive()
+    }
+}
