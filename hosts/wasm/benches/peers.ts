@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { inflateSync } from "node:zlib";
 import { unzlibSync } from "fflate";
 import { inflate } from "pako";
-import { DecodeStream, decode } from "pdfbound";
+import { DecodeStream, decode, decodeSync } from "pdfbound";
 import { LARGE, NO_SHARED, SHARED, fixture, jsonLines, rawData } from "../tests/files.js";
 
 type Chunks = Uint8Array[];
@@ -25,10 +25,21 @@ async function through({ readable, writable }: Pair, raw: Uint8Array): Promise<C
   return chunks;
 }
 
-const DECODERS: Record<string, (raw: Uint8Array) => Promise<Chunks> | Chunks> = {
+/** Hands `output` over with no decoding. No stream of this shape can be faster. */
+function idle(output: Uint8Array): Pair {
+  let reader: ReadableStreamDefaultController<Uint8Array>;
+  return {
+    readable: new ReadableStream({ start: (controller) => { reader = controller; } }, { highWaterMark: 0 }),
+    writable: new WritableStream({ write: () => { reader.enqueue(output); }, close: () => { reader.close(); } }),
+  };
+}
+
+const DECODERS: Record<string, (raw: Uint8Array, expected: Uint8Array) => Promise<Chunks> | Chunks> = {
   decode: async (raw) => [(await decode("FlateDecode", raw, { maxStream: Infinity })).bytes],
+  decodeSync: (raw) => [decodeSync("FlateDecode", raw, { maxStream: Infinity }).bytes],
   DecodeStream: (raw) => through(new DecodeStream("FlateDecode"), raw),
   DecompressionStream: (raw) => through(new DecompressionStream("deflate"), raw),
+  "idle streams": (raw, expected) => through(idle(expected), raw),
   pako: (raw) => [inflate(raw)],
   fflate: (raw) => [unzlibSync(raw)],
 };
@@ -65,7 +76,8 @@ async function measure(title: string, samples: Sample[]): Promise<void> {
   const runs = Object.entries(DECODERS).map(([name, run]) => ({ name, run, rates: [] as number[] }));
   for (const { name, run } of runs) {
     for (const { raw, expected } of samples) {
-      if (!expected.equals(Buffer.concat(await run(raw)))) throw new Error(`${name} disagrees with node:zlib`);
+      const output = Buffer.concat(await run(raw, expected));
+      if (!expected.equals(output)) throw new Error(`${name} disagrees with node:zlib`);
     }
   }
   // The decoders take turns, so that a change in the machine's load falls on all of them.
@@ -73,7 +85,9 @@ async function measure(title: string, samples: Sample[]): Promise<void> {
     for (const { run, rates } of runs) {
       globalThis.gc?.();
       const start = performance.now();
-      for (let repeat = 0; repeat < repeats; repeat++) for (const { raw } of samples) await run(raw);
+      for (let repeat = 0; repeat < repeats; repeat++) {
+        for (const { raw, expected } of samples) await run(raw, expected);
+      }
       rates.push((bytes * repeats) / 1e3 / (performance.now() - start));
     }
   }
@@ -81,6 +95,7 @@ async function measure(title: string, samples: Sample[]): Promise<void> {
   const cells = [title, samples.length, (bytes / 1e6).toFixed(1), ...Object.values(median).map(Math.round)];
   const faster = Math.max(median.pako, median.fflate);
   const ratios = [median.decode / faster, median.DecodeStream / median.DecompressionStream];
+  ratios.push(median.DecodeStream / median.decode);
   row([...cells, ...ratios.map((ratio) => `${ratio.toFixed(2)}×`)]);
 }
 
@@ -89,9 +104,10 @@ function row(cells: (string | number)[]): void {
 }
 
 console.log(`Node ${process.version}, ${cpus()[0].model}. MB/s of output, the median of ${ROUNDS} rounds.`);
-console.log("Every output is first compared with node:zlib's. fflate does not verify the checksum.\n");
+console.log("Every output is first compared with node:zlib's. fflate does not verify the checksum.");
+console.log("Idle streams are a readable and a writable that decode nothing: the platform's own cost.\n");
 const heads = ["Input", "Streams", "MB", ...Object.keys(DECODERS)];
-heads.push("decode ÷ faster of pako and fflate", "DecodeStream ÷ DecompressionStream");
+heads.push("decode ÷ faster of pako and fflate", "DecodeStream ÷ DecompressionStream", "DecodeStream ÷ decode");
 row(heads);
 row(heads.map(() => "---"));
 if (NO_SHARED) {

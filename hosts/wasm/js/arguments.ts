@@ -1,13 +1,6 @@
 // Checks what callers pass, since WebAssembly would turn a wrong value into a number in silence.
 
 import { PdfboundError } from "./error.js";
-import { EXCHANGE_BYTES, exchange, memory } from "./module.js";
-
-/** A chain, first filter first. Each is `NAME[,Key=Value...]`, such as `Fl,Predictor=12,Columns=4`. */
-export type Filters = string | readonly string[];
-
-const utf8 = new TextEncoder();
-const END_OF_FILTER = 0xff;
 
 export function misuse(message: string): PdfboundError {
   return new PdfboundError("invalid-use", message);
@@ -27,27 +20,36 @@ export function flag(name: string, value: unknown = false): boolean {
   return value;
 }
 
-export function bytesOf(name: string, value: unknown): Uint8Array {
+/** A view of any typed array or buffer, from this realm or another. Otherwise undefined. */
+export function asBytes(value: unknown): Uint8Array | undefined {
   if (value instanceof Uint8Array) return value;
-  if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
-  if (value instanceof ArrayBuffer) return new Uint8Array(value);
-  throw misuse(`${name} must be a Uint8Array or an ArrayBuffer`);
+  try {
+    // The constructor takes only a true buffer, where `instanceof` knows only this realm's.
+    const view = ArrayBuffer.isView(value) ? value : new DataView(value as ArrayBuffer);
+    return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+  } catch {
+    return undefined;
+  }
 }
 
-/** Spells a chain in the exchange, and returns its length. */
-export function offerFilters(filters: Filters): number {
-  const texts: unknown = typeof filters === "string" ? [filters] : filters;
-  if (!Array.isArray(texts)) throw misuse("filters must be a string or an array of strings");
-  const room = memory().subarray(exchange, exchange + EXCHANGE_BYTES);
-  let length = 0;
-  for (const text of texts) {
-    if (typeof text !== "string") throw misuse("each filter must be a string");
-    const { read, written } = utf8.encodeInto(text, length === 0 ? room : room.subarray(length));
-    length += written;
-    if (read < text.length || length === room.length) {
-      throw new PdfboundError("structure-limit", "the text of the filters passes 32 KiB");
-    }
-    room[length++] = END_OF_FILTER;
+export function bytesOf(name: string, value: unknown): Uint8Array {
+  const bytes = asBytes(value);
+  if (!bytes) throw misuse(`${name} must be a Uint8Array or an ArrayBuffer`);
+  return bytes;
+}
+
+export function object<T extends object>(name: string, value: T): T {
+  if (typeof value !== "object" || (value as unknown) === null) throw misuse(`${name} must be an object`);
+  return value;
+}
+
+/** Refuses a key that is not `known`, since a misspelt limit would otherwise be no limit. */
+export function checkKeys(options: { signal?: AbortSignal }, known: readonly string[]): void {
+  for (const key of Object.keys(object("options", options))) {
+    if (!known.includes(key)) throw misuse(`the option ${JSON.stringify(key)} is unknown; use ${known.join(", ")}`);
   }
-  return length;
+  const signal = options.signal as Partial<AbortSignal> | null | undefined;
+  if (signal !== undefined && signal !== null && typeof signal.addEventListener !== "function") {
+    throw misuse("signal must be an AbortSignal");
+  }
 }

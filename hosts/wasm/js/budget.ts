@@ -1,51 +1,82 @@
-// Budgets. Their counts are kept here, and the module applies the rules (see src/budget.rs).
+// Budgets. Each is a value of the library's, which rests here while another of the same depth has
+// its seat in linear memory (see src/budget.rs). Nothing here looks inside one.
 
 import { count, limit as checkLimit, misuse } from "./arguments.js";
-import { lastError } from "./error.js";
-import { Reply, Status, exchange, fields, wasm } from "./module.js";
+import type { Pointer } from "./handle.js";
+import { Status, exchange, wasm, words } from "./module.js";
+import { lastError } from "./results.js";
 
 const MAX_DEPTH = 16;
 const DEFAULT_LIMIT = 128 << 20;
 
-/** A budget and those around it, outermost first. Each is the numbers of a `Level`. */
-export type Levels = readonly [limit: number, bytes: number, work: number, tripped: number][];
+/** One budget in a nest. */
+export interface Level {
+  readonly outer: Level | undefined;
+  readonly depth: number;
+  /** Its value, which is out of date while it is seated. */
+  value: number[];
+}
 
-let levelsInside: (budget: Budget) => Levels;
+const seated: (Level | undefined)[] = [];
+
+function valueAt(address: Pointer): number[] {
+  const [heap, value] = [words(), new Array<number>(wasm.budget_words())];
+  for (let place = 0; place < value.length; place++) value[place] = heap[(address >>> 2) + place];
+  return value;
+}
+
+function newLevel(limit: number, outer?: Level): Level {
+  const depth = outer ? outer.depth + 1 : 0;
+  if (depth === MAX_DEPTH) throw misuse("budgets nest at most 16 deep");
+  return { outer, depth, value: valueAt(wasm.budget_new(exchange, depth, checkLimit("a budget's limit", limit))) };
+}
+
+/** Seats `level` and those around it for the next call, and gives the depth that names it there. */
+export function seat(level: Level): number {
+  if (level.outer) seat(level.outer);
+  const sitting = seated[level.depth];
+  if (sitting !== level) {
+    const address = wasm.budget_seat(exchange, level.depth);
+    if (sitting) sitting.value = valueAt(address);
+    words().set(level.value, address >>> 2);
+    seated[level.depth] = level;
+  }
+  return level.depth;
+}
+
+let levelInside: (budget: Budget) => Level;
 
 /**
  * An allowance of decoded bytes, and of the work that yields none. Any number of decodes and
  * lookups may share one. Nothing is refunded, and once tripped it stays tripped. It needs no freeing.
  */
 export class Budget {
-  #levels: Levels;
+  #level: Level;
 
   static {
-    levelsInside = (budget) => budget.#levels;
+    levelInside = (budget) => budget.#level;
   }
 
   /** A budget of `limit` decoded bytes: 128 MiB by default. Exactly the limit passes. */
   constructor(limit: number = DEFAULT_LIMIT) {
-    this.#levels = [[checkLimit("a budget's limit", limit), 0, 0, 0]];
+    this.#level = newLevel(limit);
   }
 
   /** The bytes charged so far. Each decoder can take this one chunk past the limit. */
   get decodedBytes(): number {
-    return this.#levels[this.#levels.length - 1][1];
+    return wasm.budget_decoded_bytes(exchange, seat(this.#level));
   }
 
   /** A budget inside this one. Charges count against both; its own limit trips only itself. */
-  child(limit: number): Budget {
-    if (this.#levels.length === MAX_DEPTH) throw misuse("budgets nest at most 16 deep");
-    const child = new Budget(limit);
-    child.#levels = [...this.#levels, ...child.#levels];
+  child(limit: number = DEFAULT_LIMIT): Budget {
+    const child = new Budget();
+    child.#level = newLevel(limit, this.#level);
     return child;
   }
 
   /** Charges bytes that the caller decoded itself, and throws if that passes a limit. */
   charge(bytes: number): void {
-    count("a charge", bytes);
-    const status = metered(this.#levels, () => wasm.budget_charge(exchange, bytes));
-    if (status === Status.Failed) throw lastError();
+    if (wasm.budget_charge(exchange, seat(this.#level), count("a charge", bytes)) === Status.Failed) throw lastError();
   }
 
   /** Throws if this budget, or one around it, has tripped. */
@@ -54,20 +85,7 @@ export class Budget {
   }
 }
 
-export function levelsOf(budget: Budget = new Budget()): Levels {
+export function levelOf(budget: Budget = new Budget()): Level {
   if (!(budget instanceof Budget)) throw misuse("budget must be a Budget");
-  return levelsInside(budget);
-}
-
-/** Makes a call that charges the ledger. */
-export function metered(levels: Levels, call: () => Status): Status {
-  let ledger = fields();
-  let at: number = Reply.Ledger;
-  ledger[at++] = levels.length;
-  for (const level of levels) for (const value of level) ledger[at++] = value;
-  const status = call();
-  ledger = fields();
-  at = Reply.Ledger + 1;
-  for (const level of levels) for (let place = 0; place < level.length; place++) level[place] = ledger[at++];
-  return status;
+  return levelInside(budget);
 }

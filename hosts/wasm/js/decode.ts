@@ -1,10 +1,11 @@
 // One call for a whole stream that is in memory.
 
-import { type Filters, bytesOf } from "./arguments.js";
+import { bytesOf } from "./arguments.js";
 import { Decoding } from "./decoding.js";
 import { PdfboundError } from "./error.js";
+import type { Filters } from "./filters.js";
 import { Status, output, pause } from "./module.js";
-import { type MaxStream, type Options, size } from "./options.js";
+import { type MaxStream, type Options, checkOptions, size } from "./options.js";
 import { type Report, lastReport } from "./results.js";
 
 /** A decoded stream. */
@@ -22,27 +23,67 @@ export async function decode(
   raw: Uint8Array | ArrayBuffer,
   options: Options & MaxStream = {},
 ): Promise<Decoded> {
-  const maxStream = size(options, "maxStream");
-  const decoding = new Decoding(filters, options);
-  try {
-    decoding.push(bytesOf("raw", raw), true);
-    const chunks: Uint8Array<ArrayBuffer>[] = [];
-    let length = 0;
-    for (let status = decoding.step(); status !== Status.Done; status = decoding.step()) {
-      if (status === Status.Paused) {
-        await pause();
-        continue;
+  const whole = new Whole(filters, raw, options);
+  for (;;) {
+    const decoded = whole.takeTurn();
+    if (decoded) return decoded;
+    await pause();
+  }
+}
+
+/**
+ * As `decode`, for a caller that cannot await. The event loop stands still meanwhile, so only the
+ * budget bounds the time: a signal counts only if it has aborted before.
+ */
+export function decodeSync(
+  filters: Filters,
+  raw: Uint8Array | ArrayBuffer,
+  options: Options & MaxStream = {},
+): Decoded {
+  const whole = new Whole(filters, raw, options);
+  for (;;) {
+    const decoded = whole.takeTurn();
+    if (decoded) return decoded;
+  }
+}
+
+/** A decoder, and its output so far. */
+class Whole {
+  readonly #decoding: Decoding;
+  readonly #maxStream: number;
+  readonly #chunks: Uint8Array<ArrayBuffer>[] = [];
+  #length = 0;
+
+  constructor(filters: Filters, raw: Uint8Array | ArrayBuffer, options: Options & MaxStream) {
+    checkOptions(options);
+    const input = bytesOf("raw", raw);
+    this.#maxStream = size(options, "maxStream");
+    this.#decoding = new Decoding(filters, options);
+    this.#decoding.push(input, true);
+  }
+
+  /** Gives nothing if the turn ends first. The decoder is freed once it has a result or throws. */
+  takeTurn(): Decoded | undefined {
+    try {
+      for (let status = this.#decoding.step(); status !== Status.Done; status = this.#decoding.step()) {
+        if (status === Status.Paused) return undefined;
+        this.#keep(output());
       }
-      const chunk = output();
-      length += chunk.length;
-      if (length > maxStream) {
-        throw new PdfboundError("object-size-limit", "the output passes maxStream; raise it or use a DecodeStream");
-      }
-      chunks.push(chunk);
+    } catch (error) {
+      this.#decoding.free();
+      throw error;
     }
-    return { report: lastReport(), bytes: join(chunks, length) };
-  } finally {
-    decoding.free();
+    const report = lastReport();
+    this.#decoding.free();
+    return { report, bytes: join(this.#chunks, this.#length) };
+  }
+
+  #keep(chunk: Uint8Array<ArrayBuffer>): void {
+    this.#length += chunk.length;
+    if (this.#length > this.#maxStream) {
+      throw new PdfboundError("object-size-limit", "the output passes maxStream; raise it or use a DecodeStream");
+    }
+    this.#chunks.push(chunk);
   }
 }
 

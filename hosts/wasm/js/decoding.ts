@@ -1,28 +1,29 @@
-// One stream's decoder, which `decode` and `DecodeStream` both drive.
+// One stream's decoder, which `decode`, `decodeSync` and `DecodeStream` drive.
 
 import { checkSignal } from "./abort.js";
-import { type Filters, flag, offerFilters } from "./arguments.js";
-import { type Levels, levelsOf, metered } from "./budget.js";
-import { lastError } from "./error.js";
-import { Handle } from "./handle.js";
+import { flag } from "./arguments.js";
+import { type Level, levelOf, seat } from "./budget.js";
+import { type Filters, offerFilters } from "./filters.js";
+import type { Handle } from "./handle.js";
 import { Reply, Status, exchange, fields, offer, wasm } from "./module.js";
 import type { Options } from "./options.js";
+import { lastError, owned } from "./results.js";
 
 const NOTHING = new Uint8Array();
 
 export class Decoding {
   readonly #handle: Handle;
-  readonly #levels: Levels;
+  readonly #level: Level;
   readonly #signal: AbortSignal | undefined;
   #input: Uint8Array = NOTHING;
   #consumed = 0;
   #last = false;
 
   constructor(filters: Filters, { budget, signal, lenient }: Options) {
-    this.#levels = levelsOf(budget);
+    this.#level = levelOf(budget);
     this.#signal = signal;
     const pointer = wasm.decoding_new(exchange, offerFilters(filters), flag("lenient", lenient));
-    this.#handle = new Handle(pointer, wasm.decoding_free);
+    this.#handle = owned(pointer, wasm.decoding_free);
   }
 
   /** Replaces input that is used up. `last` says that no more follows. */
@@ -38,8 +39,7 @@ export class Decoding {
     for (;;) {
       const length = offer(this.#input, this.#consumed);
       const rest = this.#consumed + length >= this.#input.length;
-      const status = metered(this.#levels, () =>
-        wasm.decoding_step(exchange, this.#handle.pointer, length, rest && this.#last));
+      const status = wasm.decoding_step(exchange, this.#handle.pointer, seat(this.#level), length, rest && this.#last);
       if (status === Status.Failed) throw lastError();
       this.#consumed += fields()[Reply.Consumed];
       if (status !== Status.NeedsInput || rest) return status;

@@ -1,7 +1,5 @@
 // Failures and repairs, and the stable codes that they are reported under.
 
-import { lines } from "./module.js";
-
 /** Why work failed. The codes are the same in every host of the library. */
 export type Outcome =
   | "damaged"
@@ -9,6 +7,7 @@ export type Outcome =
   | "decoded-size-limit"
   | "work-limit"
   | "object-size-limit"
+  | "image-size-limit"
   | "structure-limit"
   | "extraction-timeout"
   | "cancelled"
@@ -42,27 +41,11 @@ export class PdfboundError extends Error implements Place {
   readonly offset: number | null = null;
   /** Whether lenient mode gets past this fault. */
   readonly repairable: boolean = false;
+  /** Whether a password is missing or wrong. */
+  readonly needsPassword: boolean = false;
 
   constructor(outcome: Outcome, message: string, options?: ErrorOptions) {
     super(message, options);
     this.outcome = outcome;
   }
-}
-
-function parse(line: string): { outcome: Outcome; place: Place; flag: boolean; message: string } {
-  const [outcome, stage, filter, offset, flag, message] = line.split("\t");
-  const number = (text: string): number | null => (text === "-1" ? null : Number(text));
-  const place = { stage: number(stage), filter: filter || null, offset: number(offset) };
-  return { outcome: outcome as Outcome, place, flag: flag === "1", message };
-}
-
-/** The fault of the call that has just failed. */
-export function lastError(): PdfboundError {
-  const { outcome, place, flag, message } = parse(lines()[0]);
-  return Object.assign(new PdfboundError(outcome, message), place, { repairable: flag });
-}
-
-/** The repairs of the work that has just ended well. */
-export function lastRepairs(): Repair[] {
-  return lines().map(parse).map(({ place, flag, message }) => ({ ...place, message, losesData: flag }));
 }

@@ -1,8 +1,9 @@
 // Ownership of something in linear memory.
 
 import { misuse } from "./arguments.js";
-import { lastError } from "./error.js";
-import type { Pointer } from "./module.js";
+
+/** An address in linear memory. A call that fails returns 0. */
+export type Pointer = number;
 
 interface Owned {
   pointer: Pointer;
@@ -18,9 +19,7 @@ const dropped = typeof FinalizationRegistry === "function"
 export class Handle {
   #owned: Owned | undefined;
 
-  /** Takes the result of a call that allocates, or throws that call's error. */
   constructor(pointer: Pointer, free: Owned["free"]) {
-    if (pointer === 0) throw lastError();
     this.#owned = { pointer, free };
     dropped?.register(this, this.#owned, this.#owned);
   }

@@ -1,11 +1,11 @@
 // Objects one after another, by way of a checkpoint index.
 
-import { lastError } from "./error.js";
-import { Handle } from "./handle.js";
-import { type Container, type Found, type Read, type Slot, found, objectAt, openStream, run, slot } from "./job.js";
+import type { Handle } from "./handle.js";
+import { type Container, type Found, type Slot, found, objectAt, openStream, run, slot } from "./job.js";
 import { Reply, Status, exchange, fields, name, wasm } from "./module.js";
-import { type Bounds, type IndexMemory, type MaxObject, type Options, size } from "./options.js";
-import type { Summary } from "./results.js";
+import { type Bounds, type IndexMemory, type MaxObject, type Options, checkOptions, size } from "./options.js";
+import type { Read } from "./read.js";
+import { type Summary, lastError, owned } from "./results.js";
 
 /** What one verifying pass learnt about a container. It holds memory until it is closed. */
 export class Index {
@@ -28,11 +28,12 @@ export class Index {
 
   /** Builds an index in one pass, and in at most `indexMemory`. Lookups inherit `lenient` only. */
   static async build(container: Container, read: Read, options: Options & IndexMemory = {}): Promise<Index> {
+    checkOptions(options);
     const indexMemory = size(options, "indexMemory");
     const stream = openStream(container, read, options.lenient);
     let job: Handle | undefined;
     try {
-      job = new Handle(wasm.job_index(exchange, stream.pointer, indexMemory), wasm.job_free);
+      job = owned(wasm.job_index(exchange, stream.pointer, indexMemory), wasm.job_free);
       const summary = await run(job, read, options);
       if (wasm.stream_adopt(exchange, stream.pointer, job.take()) === Status.Failed) throw lastError();
       return new Index(stream, read, summary);
@@ -45,8 +46,9 @@ export class Index {
 
   /** Takes one object out, at the cost that `access` names. Lookups may overlap. */
   async lookup(wanted: Slot, options: Bounds & MaxObject = {}): Promise<Found> {
+    checkOptions(options);
     const [[number, index], maxObject] = [slot(wanted), size(options, "maxObject")];
-    const job = new Handle(wasm.job_indexed(exchange, this.#stream.pointer, number, index, maxObject), wasm.job_free);
+    const job = owned(wasm.job_indexed(exchange, this.#stream.pointer, number, index, maxObject), wasm.job_free);
     try {
       const summary = await run(job, this.#read, options);
       return found(objectAt(job, 0), summary);

@@ -1,11 +1,13 @@
 // One object, or a known set, in one pass through their container.
 
-import { type PdfboundError, lastError } from "./error.js";
-import { Handle } from "./handle.js";
-import { type Container, type Found, type Read, type Slot, found, objectAt, openStream, run, slot } from "./job.js";
+import { object } from "./arguments.js";
+import type { PdfboundError } from "./error.js";
+import type { Handle } from "./handle.js";
+import { type Container, type Found, type Slot, found, objectAt, openStream, run, slot } from "./job.js";
 import { Status, exchange, wasm } from "./module.js";
-import { type MaxObject, type MaxStream, type Options, size } from "./options.js";
-import type { Summary } from "./results.js";
+import { type MaxObject, type MaxStream, type Options, checkOptions, size } from "./options.js";
+import type { Read } from "./read.js";
+import { type Summary, lastError, owned } from "./results.js";
 
 /** The result of `lookupBatch`. */
 export interface Batch {
@@ -24,6 +26,7 @@ export async function lookup(
   wanted: Slot,
   options: Options & MaxObject = {},
 ): Promise<Found> {
+  checkOptions(options);
   const maxStream = size(options, "maxObject");
   const { objects, summary } = await lookupBatch(container, read, [wanted], { ...options, maxStream });
   return found(objects[0], summary);
@@ -39,15 +42,16 @@ export async function lookupBatch(
   wanted: readonly Slot[],
   options: Options & MaxObject & MaxStream = {},
 ): Promise<Batch> {
+  checkOptions(options);
   const [maxObject, maxStream] = [size(options, "maxObject"), size(options, "maxStream")];
-  const slots = Array.from(wanted, slot);
+  const slots = Array.from(object("wanted", wanted), slot);
   const stream = openStream(container, read, options.lenient);
   let job: Handle;
   try {
     for (const [number, index] of slots) {
       if (wasm.stream_want(exchange, stream.pointer, number, index) === Status.Failed) throw lastError();
     }
-    job = new Handle(wasm.job_lookup(exchange, stream.pointer, maxObject, maxStream), wasm.job_free);
+    job = owned(wasm.job_lookup(exchange, stream.pointer, maxObject, maxStream), wasm.job_free);
   } finally {
     stream.free();
   }

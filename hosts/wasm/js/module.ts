@@ -1,7 +1,6 @@
 // The WebAssembly instance, and the exchange that its calls go through (see src/exchange.rs).
 
-/** An address in linear memory. A call that fails returns 0. */
-export type Pointer = number;
+import type { Pointer } from "./handle.js";
 
 export const enum Status { Done, Output, NeedsInput, Paused, Failed }
 
@@ -21,8 +20,6 @@ export const enum Reply {
   PeakBufferBytes = 15,
   Passes = 16,
   UsedBytes = 17,
-  /** Where the budgets follow. */
-  Ledger = 18,
 }
 
 export const EXCHANGE_BYTES = 32 * 1024;
@@ -31,9 +28,13 @@ interface Exports {
   memory: WebAssembly.Memory;
   start: () => Pointer;
   heap_bytes: () => number;
-  budget_charge: (exchange: Pointer, bytes: number) => Status;
+  budget_words: () => number;
+  budget_seat: (exchange: Pointer, depth: number) => Pointer;
+  budget_new: (exchange: Pointer, depth: number, limit: number) => Pointer;
+  budget_decoded_bytes: (exchange: Pointer, depth: number) => number;
+  budget_charge: (exchange: Pointer, depth: number, bytes: number) => Status;
   decoding_new: (exchange: Pointer, len: number, lenient: boolean) => Pointer;
-  decoding_step: (exchange: Pointer, decoding: Pointer, len: number, last: boolean) => Status;
+  decoding_step: (exchange: Pointer, decoding: Pointer, depth: number, len: number, last: boolean) => Status;
   decoding_free: (decoding: Pointer) => void;
   stream_new: (
     exchange: Pointer, len: number, lenient: boolean,
@@ -47,7 +48,7 @@ interface Exports {
   job_indexed: (
     exchange: Pointer, stream: Pointer, number: number, index: number, maxObject: number,
   ) => Pointer;
-  job_step: (exchange: Pointer, job: Pointer, at: number, len: number) => Status;
+  job_step: (exchange: Pointer, job: Pointer, depth: number, at: number, len: number) => Status;
   job_object: (exchange: Pointer, job: Pointer, place: number) => Status;
   job_free: (job: Pointer) => void;
 }
@@ -58,6 +59,7 @@ export let exchange: Pointer;
 export let pause: () => Promise<void>;
 
 let heap = new Uint8Array();
+let wordsOfHeap = new Int32Array();
 let numbers = new Float64Array();
 let standingBytes = 0;
 const utf8 = new TextDecoder();
@@ -77,7 +79,13 @@ export function memory(): Uint8Array<ArrayBuffer> {
   return heap;
 }
 
-/** The reply and the ledger. As with `memory`, the view lasts until the next call. */
+/** Linear memory in words of 4 bytes. As with `memory`, the view lasts until the next call. */
+export function words(): Int32Array {
+  if (wordsOfHeap.length === 0) wordsOfHeap = new Int32Array(wasm.memory.buffer);
+  return wordsOfHeap;
+}
+
+/** The reply. As with `memory`, the view lasts until the next call. */
 export function fields(): Float64Array {
   if (numbers.length === 0) numbers = new Float64Array(wasm.memory.buffer, exchange + EXCHANGE_BYTES);
   return numbers;
@@ -118,11 +126,12 @@ export function lines(): string[] {
 export interface MemoryUsage {
   /** The size of linear memory. It never shrinks, so it is also the high-water mark. */
   wasmBytes: number;
-  /** What unfinished work and open indexes have allocated in it. It is 0 when there are none. */
+  /** What unfinished work and open indexes or documents have allocated in it. It is 0 when there are none. */
   liveBytes: number;
 }
 
 /** Reads the module's memory, in constant time. */
 export function memoryUsage(): MemoryUsage {
-  return { wasmBytes: memory().length, liveBytes: (wasm.heap_bytes() >>> 0) - standingBytes };
+  const liveBytes = (wasm.heap_bytes() >>> 0) - standingBytes;
+  return { wasmBytes: memory().length, liveBytes };
 }

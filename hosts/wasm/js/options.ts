@@ -1,6 +1,6 @@
 // The settings that calls take, and their defaults. Sizes are in bytes.
 
-import { limit } from "./arguments.js";
+import { checkKeys, limit } from "./arguments.js";
 import type { Budget } from "./budget.js";
 
 /** What bounds one call. */
@@ -32,6 +32,12 @@ export interface IndexMemory {
 }
 
 const DEFAULTS = { maxStream: 32 << 20, maxObject: 16 << 20, indexMemory: 8 << 20 };
+const KEYS = ["budget", "signal", "lenient", ...Object.keys(DEFAULTS)];
+
+/** Every call takes every key, so that one object of options can serve them all. */
+export function checkOptions(options: Bounds): void {
+  checkKeys(options, KEYS);
+}
 
 export function size(options: MaxStream & MaxObject & IndexMemory, key: keyof typeof DEFAULTS): number {
   return limit(key, options[key] ?? DEFAULTS[key]);

@@ -1,7 +1,8 @@
-// What finished work says about itself.
+// What the last call said: its fault, or the account of its work.
 
-import { type Repair, lastRepairs } from "./error.js";
-import { Reply, fields, name } from "./module.js";
+import { type Outcome, PdfboundError, type Place, type Repair } from "./error.js";
+import { Handle, type Pointer } from "./handle.js";
+import { Reply, fields, lines, name } from "./module.js";
 
 /** What every result says. */
 export interface Account {
@@ -29,6 +30,30 @@ export interface Summary extends Account {
   peakBufferBytes: number;
   /** How often the stream was decoded from end to end. It is 0 if an index served the lookup. */
   passes: number;
+}
+
+function parse(line: string): { outcome: Outcome; place: Place; flag: boolean; message: string } {
+  const [outcome, stage, filter, offset, flag, message] = line.split("\t");
+  const number = (text: string): number | null => (text === "-1" ? null : Number(text));
+  const place = { stage: number(stage), filter: filter || null, offset: number(offset) };
+  return { outcome: outcome as Outcome, place, flag: flag === "1", message };
+}
+
+/** The fault of the call that has just failed. */
+export function lastError(): PdfboundError {
+  const { outcome, place, flag, message } = parse(lines()[0]);
+  return Object.assign(new PdfboundError(outcome, message), place, { repairable: flag });
+}
+
+/** The repairs of the work that has just ended well. */
+function lastRepairs(): Repair[] {
+  return lines().map(parse).map(({ place, flag, message }) => ({ ...place, message, losesData: flag }));
+}
+
+/** Takes the result of a call that allocates, or throws that call's error. */
+export function owned(pointer: Pointer, free: (pointer: Pointer) => void): Handle {
+  if (pointer === 0) throw lastError();
+  return new Handle(pointer, free);
 }
 
 function lastAccount(): Account {

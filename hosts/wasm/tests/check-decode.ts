@@ -1,9 +1,13 @@
 // The one-call decode, its arguments and its budgets.
 
-import { Budget, decode } from "pdfbound";
-import { type Checks, ascii, fails, firstStream, holds, same, text, zlib } from "./support.js";
+import { Budget, DecodeStream, decode, decodeSync, memoryUsage } from "pdfbound";
+import { type Checks, ascii, collect, fails, firstStream, holds, pieces, same, text, zlib } from "./support.js";
 
 const HELLO = ascii("68656c6c6f>");
+/** "hello " a hundred times, as node:zlib encodes it. */
+const BROTLI = Uint8Array.of(
+  27, 87, 2, 248, 141, 148, 110, 222, 68, 85, 134, 150, 108, 32, 111, 81, 91, 28, 128, 65, 28,
+);
 
 export const decoding: Checks = {
   async "a report gives sizes, the checksum and the image codec"() {
@@ -46,6 +50,44 @@ export const decoding: Checks = {
       await fails("invalid-use", () => new Budget(bad));
       await fails("invalid-use", () => decode("AHx", HELLO, { maxStream: bad }));
     }
+  },
+
+  async "an unknown option and a null argument are refused"() {
+    for (const call of [decode, decodeSync]) {
+      const { message } = await fails("invalid-use", () => call("AHx", HELLO, { maxDecoded: 1 } as never));
+      holds(message.includes("maxDecoded") && message.includes("budget"), "the wrong key, and the right ones");
+      await fails("invalid-use", () => call(null as never, HELLO));
+      await fails("invalid-use", () => call("AHx", null as never));
+      await fails("invalid-use", () => call("AHx", HELLO, null as never));
+      await fails("invalid-use", () => call("AHx", HELLO, { signal: 30 as never }));
+    }
+    await fails("invalid-use", () => new DecodeStream("AHx", { maxDecoded: 1 } as never));
+    await fails("invalid-use", () => new DecodeStream("AHx", null as never));
+    const forAllCalls = { lenient: true, maxStream: 5, maxObject: 1, indexMemory: 0 };
+    same(text((await decode("AHx", HELLO, forAllCalls)).bytes), "hello");
+  },
+
+  async "a synchronous decode goes on past many turns, to its end or its limit"(load) {
+    const { bytes, report } = decodeSync("Fl", await zlib(new Uint8Array(20 << 20).fill(7)));
+    same([bytes.length, bytes.at(-1), report.checksum], [20 << 20, 7, "verified"]);
+    const raw = await firstStream(load, "bad-expand-inner-stage.pdf");
+    await fails("decoded-size-limit", () => decodeSync(["Fl", "AHx"], raw, { budget: new Budget(9 << 20) }));
+    await fails("object-size-limit", () => decodeSync("AHx", HELLO, { maxStream: 4 }));
+    await fails("cancelled", () => decodeSync("AHx", HELLO, { signal: AbortSignal.abort() }));
+  },
+
+  async "Brotli decodes, and a stream that is left frees its window"() {
+    same(text((await decode("BrotliDecode", BROTLI)).bytes), "hello ".repeat(100));
+    same(text(await collect(pieces(BROTLI, 1).pipeThrough(new DecodeStream("BrotliDecode")))), "hello ".repeat(100));
+    await fails("damaged", () => decode("BrotliDecode", BROTLI.subarray(0, -1)));
+  },
+
+  "budgets take no memory in the module, and keep their counts apart"() {
+    const [{ wasmBytes }, outer] = [memoryUsage(), [new Budget(), new Budget()]];
+    const inner = Array.from({ length: 20_000 }, (_, at) => outer[at % 2].child(10));
+    for (const [at, budget] of inner.entries()) budget.charge(at % 4);
+    holds(inner.every((budget, at) => budget.decodedBytes === at % 4), "each its own count");
+    same([outer.map((budget) => budget.decodedBytes), memoryUsage()], [[10_000, 20_000], { wasmBytes, liveBytes: 0 }]);
   },
 
   async "exactly a limit passes, and one byte more fails"() {
@@ -100,6 +142,15 @@ export const decoding: Checks = {
     controller.abort("enough");
     same((await fails("cancelled", () => running)).cause, "enough");
     holds(budget.decodedBytes < 8 << 20, "a stop after the first turn");
+  },
+
+  async "a signal is seen after one turn, however many filters expand"() {
+    const raw = await zlib(await zlib(await zlib(new Uint8Array(32 << 20).fill(32))));
+    const [controller, budget] = [new AbortController(), new Budget()];
+    const running = decode(["Fl", "Fl", "Fl", "AHx"], raw, { budget, signal: controller.signal });
+    controller.abort();
+    await fails("cancelled", () => running);
+    holds(budget.decodedBytes < 5 << 20, "a stop after the first turn");
   },
 
   async "a signal is seen during a run of short decodes"() {

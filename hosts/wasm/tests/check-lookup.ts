@@ -45,6 +45,22 @@ export const lookups: Checks = {
     await fails("invalid-use", () => Index.build(PLAIN, read, { budget: {} as never }));
   },
 
+  async "a lookup refuses an unknown option and a null argument"() {
+    const index = await Index.build(PLAIN, read);
+    for (const options of [null, { maxDecoded: 1 }] as never[]) {
+      await fails("invalid-use", () => lookup(PLAIN, read, { number: 7 }, options));
+      await fails("invalid-use", () => lookupBatch(PLAIN, read, [], options));
+      await fails("invalid-use", () => Index.build(PLAIN, read, options));
+      await fails("invalid-use", () => index.lookup({ number: 7 }, options));
+    }
+    await fails("invalid-use", () => lookup(null as never, read, { number: 7 }));
+    await fails("invalid-use", () => lookup(PLAIN, read, null as never));
+    await fails("invalid-use", () => lookupBatch(PLAIN, read, null as never));
+    await fails("invalid-use", () => Index.build(null as never, read));
+    await fails("invalid-use", () => index.lookup(null as never));
+    index.close();
+  },
+
   async "offsets past 4 GiB reach the read"() {
     const far: Read = (offset, length) => read(offset - 2 ** 40, length);
     same(text((await lookup({ ...PLAIN, offset: 2 ** 40 + 4 }, far, { number: 8 })).bytes), "(three)");

@@ -90,6 +90,33 @@ export const streams: Checks = {
     await fails("invalid-use", () => collect(stream.readable));
   },
 
+  async "a source that goes on after the data is cancelled, and the output stands"() {
+    const stream = new DecodeStream("AHx", { budget: new Budget(1000) });
+    let pulled = 0;
+    const endless = new ReadableStream<Uint8Array>({
+      start: (controller) => { controller.enqueue(ascii("6869>")); },
+      pull: (controller) => {
+        pulled += 65_536;
+        if (pulled < 64 << 20) controller.enqueue(new Uint8Array(65_536));
+        else controller.close();
+      },
+    });
+    const piping = fails("work-limit", () => endless.pipeTo(stream.writable));
+    same([text(await collect(stream.readable)), (await stream.report).outcome], ["hi", "ok"]);
+    await piping;
+    holds(pulled < 2 << 20, `${pulled} bytes to be little over 1 MiB`);
+  },
+
+  async "a signal is seen after the data has ended"() {
+    const controller = new AbortController();
+    const stream = new DecodeStream("AHx", { signal: controller.signal });
+    const writer = stream.writable.getWriter();
+    await Promise.all([writer.write(ascii("6869>")), collect(stream.readable)]);
+    await writer.write(ascii("more"));
+    controller.abort();
+    await fails("cancelled", () => writer.write(ascii("more")));
+  },
+
   async "a stream takes single bytes, and drops those after its data"() {
     const [raw, stream] = [await zlib(ascii("hello")), new DecodeStream("Fl")];
     same(text(await collect(pieces(new Uint8Array([...raw, 1, 2, 3]), 1).pipeThrough(stream))), "hello");

@@ -1,18 +1,20 @@
 // The checks that run alike in Node, Chromium and workerd.
 
 import { memoryUsage } from "pdfbound";
+import { memoryUsage as documentMemoryUsage } from "pdfbound/document";
 import { cases } from "./check-cases.js";
 import { decoding } from "./check-decode.js";
+import { documents } from "./check-document.js";
 import { lookups } from "./check-lookup.js";
 import { streams } from "./check-stream.js";
 import { type Checks, type Load, same } from "./support.js";
 
-const ALL: Checks = { ...cases, ...decoding, ...streams, ...lookups };
+const ALL: Checks = { ...cases, ...decoding, ...streams, ...lookups, ...documents };
 
 export const CHECKS = Object.keys(ALL).map((name) => ({ name, needsShared: name in cases }));
 
 /** However a check's work ended, its memory must be back at once, with no help from the collector. */
 export async function runCheck(name: string, load: Load): Promise<void> {
   await ALL[name](load);
-  same(memoryUsage().liveBytes, 0, "the live bytes afterwards");
+  same([memoryUsage().liveBytes, documentMemoryUsage().liveBytes], [0, 0], "the live bytes afterwards");
 }

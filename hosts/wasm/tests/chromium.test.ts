@@ -10,15 +10,19 @@ import { registerChecks, testFile } from "./host.js";
 
 const installed = "/node_modules/pdfbound/";
 const manifest = JSON.parse(readFileSync(`.${installed}package.json`, "utf8")) as {
-  exports: { ".": { default: string } };
+  exports: Record<"." | "./document", { default: string }>;
 };
-const imports = { pdfbound: installed + manifest.exports["."].default };
+const imports = {
+  pdfbound: installed + manifest.exports["."].default,
+  "pdfbound/document": installed + manifest.exports["./document"].default,
+};
 const PAGE = `<!doctype html><script type="importmap">${JSON.stringify({ imports })}</script>`;
 
 const server = createServer((request, response) => {
   const path = new URL(request.url ?? "/", "http://127.0.0.1").pathname;
   try {
-    const body = path === "/" ? PAGE : /^\/(cases|fixtures)\//.test(path) ? testFile(path) : readFileSync(`.${path}`);
+    const isTestFile = /^\/(cases|fixtures|own)\//.test(path);
+    const body = path === "/" ? PAGE : isTestFile ? testFile(path) : readFileSync(`.${path}`);
     response.writeHead(200, { "content-type": path.endsWith(".js") ? "text/javascript" : "text/html" }).end(body);
   } catch {
     response.writeHead(404).end();

@@ -13,6 +13,7 @@ function variable(name: string): string {
 
 export const ROOT = variable("PDFBOUND_ROOT");
 export const FIXTURES = join(ROOT, "fixtures/pdfs");
+export const COMMAND_LINE = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug/pdfbound");
 export const SHARED = join(ROOT, "../shared");
 
 /** Why tests of the shared data are skipped, or false. */

@@ -10,7 +10,8 @@ import { setTimeout } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { inflateSync } from "node:zlib";
-import { DecodeStream, type Read, lookup, lookupBatch, memoryUsage } from "pdfbound";
+import { DecodeStream, type Read, decode, lookup, lookupBatch, memoryUsage } from "pdfbound";
+import { Document, check } from "pdfbound/document";
 import { runCheck } from "./checks.js";
 import { large, rawData } from "./files.js";
 import { registerChecks, testFile } from "./host.js";
@@ -24,12 +25,29 @@ registerChecks("Node", async (name) => {
 const { file, container, members } = large();
 const read: Read = (offset, length) => file.subarray(offset, offset + length);
 
-test("a DecodeStream works in Node's pipeline, and lets go of its signal", async () => {
+test("a DecodeStream works in Node's pipeline, and all work lets go of its signal", async () => {
   const [raw, { signal }] = [rawData(file, container), new AbortController()];
   const stream = new DecodeStream("FlateDecode", { signal }) as unknown as NodeJS.ReadWriteStream;
   assert.ok((await pipeline(Readable.from([raw]), stream, buffer)).equals(inflateSync(raw)));
   await lookup(container, read, members[0], { signal });
+  const small = testFile("fixtures/good-small.pdf");
+  await check(small, { signal });
+  const document = await Document.open(small, { signal });
+  await buffer(document.stream((await document.streamNumbers({ signal }))[0], { signal }));
+  document.close();
   assert.deepEqual(getEventListeners(signal, "abort"), []);
+});
+
+test("bytes may come from another realm", async () => {
+  const foreign = (bytes: Uint8Array): Uint8Array<ArrayBuffer> =>
+    runInNewContext("new Uint8Array(bytes)", { bytes }) as Uint8Array<ArrayBuffer>;
+  const hex = foreign(Buffer.from("6869>"));
+  assert.ok(!((hex.buffer as unknown) instanceof ArrayBuffer));
+  for (const raw of [hex, hex.buffer]) assert.equal(Buffer.from((await decode("AHx", raw)).bytes).toString(), "hi");
+  const plain = { filters: [], offset: 0, length: 5, n: 1, first: 4 };
+  const { bytes } = await lookup(plain, () => foreign(Buffer.from("7 0 x")).buffer, { number: 7 });
+  assert.equal(Buffer.from(bytes).toString(), "x");
+  assert.equal((await check(foreign(testFile("fixtures/good-small.pdf")).buffer)).outcome, "ok");
 });
 
 test("a batch takes 20,000 objects in one pass", async () => {

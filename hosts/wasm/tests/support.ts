@@ -4,7 +4,7 @@ import { type Outcome, PdfboundError, type Read } from "pdfbound";
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 
-/** Fetches a file by its path: `fixtures/...` or `cases/...`. */
+/** Fetches a file by its path: `fixtures/...`, `cases/...`, or `own/...` for one beside the tests. */
 export type Load = (path: string) => Promise<Bytes>;
 export type Checks = Record<string, (load: Load) => Promise<void> | void>;
 

@@ -1,0 +1,6 @@
+import { start } from "../module.js";
+import { fetchModule, nextMessage } from "../../platform.js";
+
+start(await fetchModule(new URL("../document.wasm", import.meta.url)), nextMessage);
+
+export * from "../api.js";

@@ -1,0 +1,8 @@
+// A Worker may not compile code, so the module comes compiled, as an import.
+import module from "../document.wasm";
+import { start } from "../module.js";
+import { nextTimer } from "../../platform.js";
+
+start(new WebAssembly.Instance(module), nextTimer);
+
+export * from "../api.js";
