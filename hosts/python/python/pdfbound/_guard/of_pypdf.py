@@ -1,0 +1,170 @@
+"""pypdf's hooks.
+
+Every stream, be it a cross-reference stream, an object stream or an inline image, goes through
+`filters.decode_stream_data`, which calls a class for each filter. `_xobj_to_image` makes pixels.
+"""
+
+import sys
+import zlib
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from pdfbound._errors import LimitError
+from pdfbound._guard.hooks import (
+    MismatchError,
+    decoder,
+    hook,
+    on_time,
+    require_charged,
+    require_known,
+)
+from pdfbound._guard.session import Session, image_entries
+
+TESTED = "a pypdf from 6.0.0 to 7.4.2"
+
+# pypdf's recovery takes a gzip header too.
+_ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
+_IMAGE_MODULE = "pypdf.generic._image_xobject"
+
+
+def _unwrap(value: Any) -> Any:
+    value = value.get_object() if hasattr(value, "get_object") else value
+    if isinstance(value, str):
+        return value.removeprefix("/")
+    return value.value if type(value).__name__ == "BooleanObject" else value
+
+
+def _dictionary(value: object) -> dict[str, Any]:
+    value = _unwrap(value)
+    return value if isinstance(value, dict) else {}
+
+
+def _entries(value: object) -> object:
+    return image_entries(value, _unwrap, slash="/")
+
+
+def _unpredict(session: Session, data: bytes, parameters: Any) -> bytes:
+    parameters = _dictionary(parameters)
+
+    def get(key: str, default: int) -> int:
+        value = _unwrap(parameters.get(key, default))
+        # 0 is out of range for every key, so that a wrong type is damage.
+        return int(value) if isinstance(value, int | float) else 0
+
+    if (predictor := get("/Predictor", 1)) == 1:
+        return data
+    colors, columns, bits = get("/Colors", 1), get("/Columns", 1), get("/BitsPerComponent", 8)
+    row = (colors * columns * bits + 7) // 8 + 1
+    if predictor >= 10 and row > 1 and len(data) % row:
+        # pypdf fills a short last row with zeros. Undoing no rows first checks their width.
+        session.unpredict(b"", predictor, colors, columns, bits)
+        padding = -len(data) % row
+        session.budget.charge(decoded=padding)
+        data += bytes(padding)
+    return session.unpredict(data, predictor, colors, columns, bits)
+
+
+def _decompress(session: Session, original: Any, data: bytes) -> bytes:
+    return session.inflate(data, _ZLIB_OR_GZIP).data
+
+
+def _flate(
+    session: Session, original: Any, data: bytes, decode_parms: Any = None, **_: Any
+) -> bytes:
+    return _unpredict(session, _decompress(session, original, data), decode_parms)
+
+
+def _lzw(session: Session, original: Any, data: bytes, decode_parms: Any = None, **_: Any) -> bytes:
+    return _unpredict(session, session.decode(data, "LZWDecode"), decode_parms)
+
+
+def _picture(codec: str) -> Any:
+    def measure(session: Session, original: Any, data: bytes, *rest: Any, **keywords: Any) -> Any:
+        session.measure_image(None, codec, data=data)
+        return original(data, *rest, **keywords)
+
+    return measure
+
+
+def _fax(
+    session: Session, original: Any, data: bytes, decode_parms: Any = None, height: Any = 0
+) -> Any:
+    # pypdf only adds a TIFF header, by which Pillow later sizes the image.
+    parameters = _entries(decode_parms)
+    for each in parameters if isinstance(parameters, list) and parameters else [parameters]:
+        session.measure_image({"Height": _entries(height)}, "CCITTFaxDecode", each, data)
+    return original(data, decode_parms, height)
+
+
+def _jbig2(session: Session, original: Any, data: bytes, decode_parms: Any = None) -> Any:
+    shared = _unwrap(_dictionary(decode_parms).get("/JBIG2Globals"))
+    shared_data = shared.get_data() if hasattr(shared, "get_data") else b""
+    session.measure_image(None, "JBIG2Decode", data=data, jbig2_globals=shared_data)
+    output = original(data, decode_parms)
+    session.budget.charge(decoded=len(output))
+    return output
+
+
+def _to_image(session: Session, original: Any, x_object: Any, *rest: Any, **keywords: Any) -> Any:
+    session.measure_image(_entries(x_object))
+    return original(x_object, *rest, **keywords)
+
+
+_FILTERS = {
+    "FlateDecode": _flate,
+    "LZWDecode": _lzw,
+    "ASCII85Decode": decoder("ASCII85Decode"),
+    "ASCIIHexDecode": decoder("ASCIIHexDecode"),
+    "RunLengthDecode": decoder("RunLengthDecode"),
+    "DCTDecode": _picture("DCTDecode"),
+    "JPXDecode": _picture("JPXDecode"),
+    "CCITTFaxDecode": _fax,
+    "JBIG2Decode": _jbig2,
+}
+
+
+def _install(pypdf: Any) -> None:
+
+    filters, generic = import_module("pypdf.filters"), pypdf.generic
+    classes = [name for name in vars(filters) if name.endswith("Decode")]
+    require_known(classes, [*_FILTERS, "BrotliDecode"])
+    for name, guarded in _FILTERS.items():
+        hook(getattr(filters, name), "decode", guarded)
+    if "BrotliDecode" in classes:
+        hook(filters.BrotliDecode, "decode", decoder("BrotliDecode"))
+    hook(filters, "decompress", _decompress)
+    for stream_class in (generic.StreamObject, generic.EncodedStreamObject):
+        hook(stream_class, "get_data", on_time)
+
+    # Early versions of 6 have this function here. Later it moved to a module that needs Pillow.
+    owners = [module for module in (filters, pypdf._page) if hasattr(module, "_xobj_to_image")]
+    for owner in owners:
+        hook(owner, "_xobj_to_image", _to_image)
+    if not owners and _IMAGE_MODULE not in sys.modules and not find_spec(_IMAGE_MODULE):
+        raise MismatchError("_xobj_to_image is missing")
+
+    def decode(name: str, data: bytes) -> Any:
+        stream = generic.EncodedStreamObject()
+        stream[generic.NameObject("/Filter")] = generic.NameObject(f"/{name}")
+        stream._data = data
+        return stream.get_data()
+
+    require_charged(decode)
+
+
+def _install_images(module: Any) -> None:
+    hook(module, "_xobj_to_image", _to_image)
+
+
+INSTALLERS = {"pypdf": _install, _IMAGE_MODULE: _install_images}
+
+
+def own_limit(error: BaseException | None) -> LimitError | None:
+    """One of the limits that pypdf has itself, so that callers need to catch only one class."""
+    errors = sys.modules.get("pypdf.errors")
+    if not isinstance(error, getattr(errors, "LimitReachedError", ())):
+        return None
+    # Only the message tells its limit on a page's joined streams from those on counts and depths.
+    outcome = "decoded-size-limit" if "output bytes" in str(error) else "structure-limit"
+    return LimitError(outcome, f"a limit of pypdf's own: {error}")

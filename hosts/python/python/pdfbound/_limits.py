@@ -1,0 +1,26 @@
+"""The keywords that every call takes. The native module checks them."""
+
+from typing import TypedDict
+
+
+class Limits(TypedDict, total=False):
+    """Sizes are in bytes. Any other keyword is a `TypeError`.
+
+    max_decoded:  all that is decoded together; 128 MiB.
+    max_stream:   one stream in memory; 32 MiB, and `max_decoded` under a guard.
+    max_object:   one object; 16 MiB.
+    max_lookup:   what one lookup decodes; the larger of 128 MiB and twice `max_stream`.
+    max_image:    one image's pixels; 256 MiB, and none in a check without `upload`.
+    index_memory: the indexes of a document's object streams; 8 MiB.
+    timeout:      seconds, or None for no limit; 30.
+    lenient:      whether damaged stream data is repaired; False, and True under a guard.
+    """
+
+    max_decoded: int
+    max_stream: int
+    max_object: int
+    max_lookup: int
+    max_image: int
+    index_memory: int
+    timeout: float | None
+    lenient: bool

@@ -1,0 +1,40 @@
+"""The examples of the manual and of the package's page run as they are printed."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pdfbound
+import pytest
+from support import HELLO, PDFS, ROOT, SMALL
+
+
+def examples(page: str) -> list[str]:
+    return re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+
+
+def run(program: str, upload: Path, folder: Path) -> subprocess.CompletedProcess[str]:
+    shutil.copy(upload, folder / "upload.pdf")
+    command = [sys.executable, "-c", program]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+
+
+def test_the_opening_example(tmp_path: Path) -> None:
+    program = examples("docs/python.md")[0]
+    assert run(program, SMALL, tmp_path).stdout.strip() == HELLO
+    refused = run(program, PDFS / "bad-expand-flate.pdf", tmp_path)
+    assert refused.returncode == 1 and refused.stderr.startswith("decoded-size-limit: ")
+
+
+@pytest.mark.parametrize("page", ["docs/python.md", "hosts/python/README.md"])
+def test_every_example(page: str, tmp_path: Path) -> None:
+    done = run("\n".join(examples(page)), SMALL, tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_package_is_the_installed_one_and_has_its_types() -> None:
+    folder = Path(pdfbound.__file__).parent
+    assert folder.is_relative_to(sys.prefix)
+    assert (folder / "py.typed").exists() and (folder / "_native.pyi").exists()
