@@ -1,0 +1,74 @@
+using System.Runtime.CompilerServices;
+using Pdfbound.Native;
+
+namespace Pdfbound;
+
+/// <summary>Limits, with sizes in bytes. A budget or a gate checks their ranges when it is made.</summary>
+public sealed record Settings
+{
+    private static readonly NativeSettings Defaults = NativeDefaults();
+
+    /// <summary>Decoded bytes per document: 64 KiB and up, 128 MiB by default.</summary>
+    public long MaxDecoded { get; init; } = Defaults.MaxDecoded;
+
+    /// <summary>One stream held in memory: 1 and up, 32 MiB by default.</summary>
+    public long MaxStream { get; init; } = Defaults.MaxStream;
+
+    /// <summary>One object: 1 and up, 16 MiB by default.</summary>
+    public long MaxObject { get; init; } = Defaults.MaxObject;
+
+    /// <summary>Decoded bytes per lookup. By default, the larger of 128 MiB and twice <see cref="MaxStream"/>.</summary>
+    public long? MaxLookup { get; init; }
+
+    /// <summary>One image's decoded size. By default 256 MiB, and no limit in a check that is not of an upload.</summary>
+    public long? MaxImage { get; init; }
+
+    /// <summary>Memory for the indexes of a document's object streams: 8 MiB by default, 0 for none.</summary>
+    public long IndexMemory { get; init; } = Defaults.IndexMemory;
+
+    /// <summary>Wall clock for one budget: 30 s by default, or <see cref="Timeout.InfiniteTimeSpan"/>.</summary>
+    public TimeSpan Timeout { get; init; } = TimeSpan.FromSeconds(Defaults.TimeoutSeconds);
+
+    /// <summary>Jobs that a gate runs at once: 1 to 64, 2 by default.</summary>
+    public int Workers { get; init; } = Defaults.Workers;
+
+    /// <summary>
+    /// Whether damaged stream data is repaired. By default it is refused, except under PdfPig and in
+    /// the check of an upload.
+    /// </summary>
+    public bool? Lenient { get; init; }
+
+    internal NativeSettings ToNative() => Defaults with
+    {
+        MaxDecoded = Size(MaxDecoded),
+        MaxStream = Size(MaxStream),
+        MaxObject = Size(MaxObject),
+        MaxLookup = OptionalSize(MaxLookup),
+        MaxImage = OptionalSize(MaxImage),
+        IndexMemory = Size(IndexMemory),
+        TimeoutSeconds =
+            Timeout == System.Threading.Timeout.InfiniteTimeSpan ? double.PositiveInfinity : Timeout.TotalSeconds,
+        Workers = Workers,
+        Lenient = Lenient == true ? 1u : 0u,
+    };
+
+    /// <summary>The library's sizes are unsigned, so it would take a negative one for no limit.</summary>
+    private static long Size(long size, [CallerArgumentExpression(nameof(size))] string name = "")
+    {
+        ArgumentOutOfRangeException.ThrowIfNegative(size, name);
+        return size;
+    }
+
+    /// <summary>The library takes 0 for the default.</summary>
+    private static long OptionalSize(long? size, [CallerArgumentExpression(nameof(size))] string name = "")
+    {
+        ArgumentOutOfRangeException.ThrowIfNegativeOrZero(size ?? 1, name);
+        return size ?? 0;
+    }
+
+    private static NativeSettings NativeDefaults()
+    {
+        Library.pdfbound_settings_default(out NativeSettings settings);
+        return settings;
+    }
+}

@@ -1,0 +1,93 @@
+using System.Diagnostics;
+using System.IO.Compression;
+using System.Text.Json.Nodes;
+using Pdfbound;
+
+namespace Tests;
+
+internal static class CheckTests
+{
+    public static async Task TheManualsExampleAcceptsAndRefuses()
+    {
+        Assert.Equal("accepted", await Files.Printed(Manual2.Example.Run, Files.Fixture("pdfs/good-small.pdf")));
+        string printed = await Files.Printed(Manual2.Example.Run, Files.Fixture("pdfs/bad-expand-flate.pdf"));
+        Assert.That(printed.StartsWith("decoded-size-limit: ", StringComparison.Ordinal), printed);
+    }
+
+    public static void TheFixturesGiveTheCommandLinesReports()
+    {
+        string[] paths = [.. Files.Pdfs(Files.Fixture("cases")), .. Files.Pdfs(Files.Fixture("documents/images"))];
+        SameReports(paths, new CheckOptions { Upload = false, Sha256 = true }, "--sha256");
+        SameReports(paths, new CheckOptions { Upload = false, SizeOnly = true }, "--size-only");
+    }
+
+    public static void TheSharedFilesGiveTheCommandLinesReports()
+    {
+        string[] paths = Files.Pdfs(Files.Shared(""));
+        SameReports(paths, new CheckOptions(), "--upload");
+        SameReports(paths, new CheckOptions { Upload = false }, null);
+    }
+
+    public static async Task EveryKindOfSourceGivesTheSameReport()
+    {
+        string path = Files.Fixture("pdfs/good-updated.pdf");
+        using FileStream stream = File.OpenRead(path);
+        string expected = PdfCheck.Run(path).Json;
+        Assert.Equal(expected, PdfCheck.Run(File.ReadAllBytes(path)).Json);
+        Assert.Equal(expected, PdfCheck.Run(stream).Json);
+        Assert.Equal(expected, (await PdfCheck.RunAsync(stream)).Json);
+        Assert.Throws<FileNotFoundException>(() => PdfCheck.Run("absent.pdf"));
+        Assert.Throws<ArgumentException>(() => PdfCheck.Run(new ZLibStream(stream, CompressionMode.Decompress)));
+    }
+
+    public static void TheReportIsTyped()
+    {
+        CheckReport report = PdfCheck.Run(Files.Fixture("documents/images/fax-as-content.pdf"));
+        Assert.Equal(Outcome.ImageSizeLimit, Assert.Throws<LimitException>(() => Refuse(report)).Outcome);
+        StreamReport stream = report.Streams.Single();
+        Assert.Equal((4, true, "CCITTFaxDecode"), (stream.Number, stream.IsListed, stream.StopsAt));
+        Assert.Equal(new ImageSize(60_000, 60_000, 450_000_000), stream.Image);
+        Assert.Equal(Outcome.Damaged, PdfCheck.Run(Array.Empty<byte>()).Outcome);
+    }
+
+    public static void CancellationThrowsAndADeadlineIsReported()
+    {
+        string path = Files.Fixture("pdfs/bad-expand-nested-flate.pdf");
+        var roomy = new Settings { MaxDecoded = 1L << 40, Timeout = Timeout.InfiniteTimeSpan };
+        using var cancel = new CancellationTokenSource(10);
+        var cancelled = Assert.Throws<OperationCanceledException>(() => PdfCheck.Run(path, roomy, null, cancel.Token));
+        Assert.Equal(cancel.Token, cancelled.CancellationToken);
+        Assert.Equal(Outcome.ExtractionTimeout, PdfCheck.Run(path, roomy with { Timeout = TimeSpan.FromMilliseconds(10) }).Outcome);
+    }
+
+    private static object? Refuse(CheckReport report)
+    {
+        report.ThrowIfRefused();
+        return null;
+    }
+
+    private static void SameReports(string[] paths, CheckOptions options, string? flag)
+    {
+        // A busy machine must not end either side at its deadline.
+        var settings = new Settings { Timeout = TimeSpan.FromSeconds(600) };
+        string[] arguments = ["check", "--json", "--timeout", "600", .. flag is null ? [] : new[] { flag }, .. paths];
+        using Process command = Process.Start(
+            new ProcessStartInfo(Files.CommandLine, arguments) { RedirectStandardOutput = true, RedirectStandardError = true })!;
+        command.BeginErrorReadLine();
+        var different = new List<string>();
+        foreach (string path in paths)
+        {
+            JsonObject expected = JsonNode.Parse(command.StandardOutput.ReadLine()!)!.AsObject();
+            Assert.That(expected.Remove("file"));
+            CheckReport report = PdfCheck.Run(path, settings, options);
+            if (expected.ToJsonString() != JsonNode.Parse(report.Json)!.ToJsonString()
+                || (string?)expected["outcome"] != report.Outcome.Code())
+            {
+                different.Add(path);
+            }
+        }
+
+        command.WaitForExit();
+        Assert.Equal("", string.Join(' ', different), $"with the flag '{flag}'");
+    }
+}
