@@ -1,0 +1,7 @@
+//! Any content, with any cutting, through the scanner and the inline meter.
+#![no_main]
+
+#[path = "../../document/tests/content/properties.rs"]
+mod properties;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| properties::check(bytes));
