@@ -9,7 +9,7 @@ use pdfbound_reader::Document;
 use std::error::Error;
 use std::time::Instant;
 
-const WAYS: [(&str, &str); 11] = [
+const WAYS: [(&str, &str); 13] = [
     ("the catalog", "pdfbound"),
     ("the catalog", "hayro"),
     ("the catalog", "lopdf"),
@@ -19,6 +19,8 @@ const WAYS: [(&str, &str); 11] = [
     ("2,000 objects", "hayro"),
     ("2,000 objects", "lopdf"),
     ("every object", "pdfbound, walk"),
+    ("every object", "pdfbound, 8 MiB of index"),
+    ("every object", "pdfbound, 1 MiB of index"),
     ("every object", "hayro"),
     ("every object", "lopdf"),
 ];
@@ -30,13 +32,15 @@ fn main() -> Result<()> {
         [file, scale] => {
             println!("| Wanted | Way | Time | Peak memory | Decoded |\n|---|---|--:|--:|---|");
             for (way, (wanted, name)) in WAYS.iter().enumerate() {
-                let output = std::process::Command::new(std::env::current_exe()?)
+                let output = std::process::Command::new("timeout")
+                    .arg("60")
+                    .arg(std::env::current_exe()?)
                     .args([file, scale, &way.to_string()])
                     .output()?;
-                let cells = if output.status.success() {
-                    String::from_utf8(output.stdout)?
-                } else {
-                    "failed | | ".to_owned()
+                let cells = match output.status.code() {
+                    Some(0) => String::from_utf8(output.stdout)?,
+                    Some(124) => "over 60 s | | ".to_owned(),
+                    _ => "failed | | ".to_owned(),
                 };
                 println!("| {wanted} | {name} | {cells} |");
             }
@@ -114,9 +118,9 @@ fn ours(
             .count();
     }
     let passes = (budget.decoded_bytes() - opened) as f64 / stream;
-    *decoded = match way.contains("index") {
-        true => format!("1 pass, then 1/{:.0} a lookup", found as f64 / (passes - 1.0)),
-        false => format!("{passes:.2} × the stream"),
-    };
+    *decoded = format!("{passes:.2} × the stream");
+    if way.contains("index") {
+        *decoded += &format!(": 1 pass, then 1/{:.0} a lookup", found as f64 / (passes - 1.0));
+    }
     Ok(found)
 }

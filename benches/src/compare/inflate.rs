@@ -1,18 +1,23 @@
-//! Flate, against the inflate libraries. Everyone reuses state, sets up anew for each stream,
-//! verifies the checksum, and writes to a buffer of the caller's.
+//! Flate, against the inflate libraries. Everyone reuses state and sets up anew for each stream.
+//! Everyone verifies the checksum, but for us when we only count.
 
-use crate::race::{Output, Result, Rules, Run, race};
+use crate::race::{Expected, Output, Result, Rules, Run, race};
 use crate::samples::Sample;
 use miniz_oxide::inflate::core::{DecompressorOxide, decompress, inflate_flags};
+use pdfbound::{Budget, Decoder, Filter, Mode, Plan, Workspace};
 
 /// What a caller who does not know the size would leave spare. libdeflate gets the exact size.
 pub const SPARE: usize = 1024;
+
+/// Enough for a filter and a predictor with the longest rows.
+pub const WORKSPACE: usize = 9 << 20;
 
 /// A contestant from one build of the core. `$filter` makes the filter for stream `at`.
 macro_rules! contestant {
     ($core:ident, $inputs:expr, $space:expr, $count_only:expr, $filter:expr) => {{
         let (inputs, mut space, filter) = ($inputs, $space, $filter);
-        let (mut stages, mut bytes) = (vec![$core::Stage::EMPTY; 1], vec![0; 1 << 17]);
+        let (mut stages, mut bytes) =
+            (vec![$core::Stage::EMPTY; 2], vec![0; $crate::inflate::WORKSPACE]);
         let run: Run<'_> = Box::new(move |at, show| {
             let budget = $core::Budget::default();
             let plan = $core::Plan::new([filter(at)], $core::Mode::Strict).expect("a valid chain");
@@ -32,13 +37,13 @@ macro_rules! contestant {
 }
 pub(crate) use contestant;
 
-pub fn space(expected: &[&[u8]]) -> Vec<u8> {
-    vec![0; expected.iter().map(|bytes| bytes.len()).max().unwrap_or(0) + SPARE]
+pub fn space(expected: &[Expected<'_>]) -> Vec<u8> {
+    vec![0; expected.iter().map(|it| it.bytes.len()).max().unwrap_or(0) + SPARE]
 }
 
-fn flate_streams(samples: &[Sample]) -> (Vec<&[u8]>, Vec<&[u8]>) {
+fn flate_streams<'a>(samples: &[&'a Sample]) -> (Vec<&'a [u8]>, Vec<Expected<'a>>) {
     let flate = samples.iter().filter(|sample| sample.filter.name() == "FlateDecode");
-    flate.map(|sample| (&sample.encoded[..], &sample.decoded[..])).unzip()
+    flate.map(|sample| (&sample.encoded[..], sample.expects(&sample.decoded))).unzip()
 }
 
 pub fn zlib_rs_accepts(encoded: &[u8], len: usize) -> bool {
@@ -50,17 +55,18 @@ pub fn zlib_rs_accepts(encoded: &[u8], len: usize) -> bool {
     matches!(status, Ok(zlib_rs::Status::StreamEnd))
 }
 
-fn libdeflate<'a>(inputs: &'a [&[u8]], expected: &'a [&[u8]]) -> Run<'a> {
+fn libdeflate<'a>(inputs: &'a [&[u8]], expected: &'a [Expected<'_>]) -> Run<'a> {
     let (mut state, mut space) = (libdeflater::Decompressor::new(), space(expected));
     Box::new(move |at, show| {
         let len = state
-            .zlib_decompress(inputs[at], &mut space[..expected[at].len()])
+            .zlib_decompress(inputs[at], &mut space[..expected[at].bytes.len()])
             .expect("a sound stream");
         show(Output::Bytes(&space[..len]));
     })
 }
 
-pub fn decode(samples: &[Sample], rules: &Rules) -> Vec<Result> {
+/// Into a buffer of the caller's.
+pub fn copy(samples: &[&Sample], rules: &Rules) -> Vec<Result> {
     let (inputs, expected) = flate_streams(samples);
     let (inputs, expected) = (&inputs, &expected);
 
@@ -89,7 +95,7 @@ pub fn decode(samples: &[Sample], rules: &Rules) -> Vec<Result> {
         show(Output::Bytes(&out[..len]));
     });
 
-    let ours = contestant!(pdfbound, inputs, space(expected), false, |_| pdfbound::Filter::FLATE);
+    let ours = contestant!(pdfbound, inputs, space(expected), false, |_| Filter::FLATE);
     let miniz =
         contestant!(core_miniz, inputs, space(expected), false, |_| core_miniz::Filter::FLATE);
     let plain =
@@ -105,8 +111,40 @@ pub fn decode(samples: &[Sample], rules: &Rules) -> Vec<Result> {
     race(expected, rules, ours, peers)
 }
 
-pub fn count(samples: &[Sample], rules: &Rules) -> Vec<Result> {
+pub fn count(samples: &[&Sample], rules: &Rules) -> Vec<Result> {
     let (inputs, expected) = flate_streams(samples);
-    let ours = contestant!(pdfbound, &inputs, [0; 0], true, |_| pdfbound::Filter::FLATE);
+    let ours = contestant!(pdfbound, &inputs, [0; 0], true, |_| Filter::FLATE);
+    race(&expected, rules, ours, vec![("libdeflate", libdeflate(&inputs, &expected))])
+}
+
+fn flate() -> Plan {
+    Plan::new([Filter::FLATE], Mode::Strict).expect("a valid chain")
+}
+
+/// Into a new `Vec`, which is the call that most parsers make.
+pub fn decode(samples: &[&Sample], rules: &Rules) -> Vec<Result> {
+    let (inputs, expected) = flate_streams(samples);
+    let ours: Run<'_> = Box::new(|at, show| {
+        let decoded = pdfbound::decode_up_to(&flate(), inputs[at], &Budget::default(), u64::MAX);
+        show(Output::Bytes(&decoded.as_ref().expect("a sound stream").bytes));
+    });
+    let mut state = libdeflater::Decompressor::new();
+    let peer: Run<'_> = Box::new(|at, show| {
+        let mut bytes = vec![0; expected[at].bytes.len()];
+        state.zlib_decompress(inputs[at], &mut bytes).expect("a sound stream");
+        show(Output::Bytes(&bytes));
+    });
+    race(&expected, rules, ours, vec![("libdeflate", peer)])
+}
+
+/// `Decoder::step`, with each chunk dropped. The checksum vouches for the bytes.
+pub fn step(samples: &[&Sample], rules: &Rules) -> Vec<Result> {
+    let (inputs, expected) = flate_streams(samples);
+    let mut workspace = Workspace::new();
+    let ours: Run<'_> = Box::new(|at, show| {
+        let mut decoder = Decoder::new(&flate(), &mut workspace).expect("enough memory");
+        decoder.count(&Budget::default(), inputs[at], true).expect("a sound stream");
+        show(Output::Length(decoder.report().output_bytes));
+    });
     race(&expected, rules, ours, vec![("libdeflate", libdeflate(&inputs, &expected))])
 }

@@ -7,15 +7,15 @@ use pdfbound::Filter;
 use pdfbound_fixtures::encode;
 use weezl::decode::Decoder;
 
-pub fn decode(samples: &[Sample], rules: &Rules) -> Vec<Result> {
+pub fn decode(samples: &[&Sample], rules: &Rules) -> Vec<Result> {
     run(samples, rules, false)
 }
 
-pub fn count(samples: &[Sample], rules: &Rules) -> Vec<Result> {
+pub fn count(samples: &[&Sample], rules: &Rules) -> Vec<Result> {
     run(samples, rules, true)
 }
 
-fn run(samples: &[Sample], rules: &Rules, count_only: bool) -> Vec<Result> {
+fn run(samples: &[&Sample], rules: &Rules, count_only: bool) -> Vec<Result> {
     let filter = Filter::named(b"LZWDecode").expect("a known filter");
     // weezl needs the clear code that a real stream may leave out.
     let is_real = |sample: &Sample| {
@@ -23,11 +23,11 @@ fn run(samples: &[Sample], rules: &Rules, count_only: bool) -> Vec<Result> {
             && sample.filter.get(b"EarlyChange") == Some(1)
             && sample.encoded[0] == 0x80
     };
-    let encoded = |sample: &Sample| {
+    let encoded = |sample: &&Sample| {
         if is_real(sample) { sample.encoded.clone() } else { encode::lzw(&sample.decoded, true) }
     };
     let inputs: &Vec<_> = &samples.iter().map(encoded).collect();
-    let expected: Vec<_> = samples.iter().map(|sample| &sample.decoded[..]).collect();
+    let expected: Vec<_> = samples.iter().map(|sample| sample.expects(&sample.decoded)).collect();
 
     let (mut state, mut out) =
         (Decoder::with_tiff_size_switch(weezl::BitOrder::Msb, 8), space(&expected));

@@ -1,6 +1,6 @@
 //! Predictors, ASCII85 and a lookup, against lopdf and hayro. Everyone returns a new `Vec`.
 
-use crate::race::{Output, Result, Rules, Run, race};
+use crate::race::{Expected, Output, Result, Rules, Run, race};
 use crate::samples::Sample;
 use hayro_syntax::object::{Dict, ObjectIdentifier, Stream};
 use pdfbound::{Budget, Filter, Guard, Mode, Plan, Settings};
@@ -16,7 +16,7 @@ type Names = [Option<&'static str>; 2];
 ///
 /// lopdf verifies a zlib checksum, and hayro never does. So that both sides do the same work,
 /// `hayro` is raced on raw blocks. In `hayro-unchecked` there is a checksum, which only we verify.
-pub fn predictor(samples: &[Sample], rules: &Rules) -> Vec<Result> {
+pub fn predictor(samples: &[&Sample], rules: &Rules) -> Vec<Result> {
     use miniz_oxide::deflate::{compress_to_vec, compress_to_vec_zlib};
     let wrapped_by = |store: fn(&[u8], u8) -> Vec<u8>, names: Names| {
         let predicted = samples.iter().filter_map(|sample| {
@@ -27,7 +27,7 @@ pub fn predictor(samples: &[Sample], rules: &Rules) -> Vec<Result> {
                 parameters += &format!("/{key} {value} ");
             }
             let entries = format!("/Filter /FlateDecode /DecodeParms << {parameters}>>");
-            Some(((filter, entries, store(&sample.decoded, 0)), &output[..]))
+            Some(((filter, entries, store(&sample.decoded, 0)), sample.expects(output)))
         });
         let (inputs, expected): (Vec<_>, Vec<_>) = predicted.unzip();
         against_parsers(&inputs, &expected, rules, names)
@@ -38,19 +38,19 @@ pub fn predictor(samples: &[Sample], rules: &Rules) -> Vec<Result> {
 }
 
 /// Real ASCII85 nearly always wraps compressed data, so each class's compressed data is encoded.
-pub fn ascii85(samples: &[Sample], rules: &Rules) -> Vec<Result> {
+pub fn ascii85(samples: &[&Sample], rules: &Rules) -> Vec<Result> {
     let filter = Filter::named(b"ASCII85Decode").expect("a known filter");
-    let encoded = |sample: &Sample| {
+    let encoded = |sample: &&Sample| {
         (filter, "/Filter /ASCII85Decode".to_owned(), encode::ascii85(&sample.encoded))
     };
-    let expected: Vec<_> = samples.iter().map(|sample| &sample.encoded[..]).collect();
+    let expected: Vec<_> = samples.iter().map(|sample| sample.expects(&sample.encoded)).collect();
     let inputs: Vec<_> = samples.iter().map(encoded).collect();
     against_parsers(&inputs, &expected, rules, [Some("lopdf"), Some("hayro")])
 }
 
 fn against_parsers(
     inputs: &[Input],
-    expected: &[&[u8]],
+    expected: &[Expected<'_>],
     rules: &Rules,
     names: Names,
 ) -> Vec<Result> {
@@ -112,7 +112,12 @@ pub fn lookup(rules: &Rules) -> Vec<Result> {
             document.xref().get::<Dict<'_>>(document.xref().root_id()).expect("the catalog").data(),
         ));
     });
-    let mut results = race(&[expected.as_bytes()], rules, ours, vec![("hayro", hayro)]);
+    let mut results = race(
+        &[Expected { file: 0, bytes: expected.as_bytes() }],
+        rules,
+        ours,
+        vec![("hayro", hayro)],
+    );
     results
         .iter_mut()
         .for_each(|result| result.speed *= honest::LARGE_BYTES as f64 / expected.len() as f64);

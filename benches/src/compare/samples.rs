@@ -1,14 +1,41 @@
 //! Takes the sound streams out of a folder of PDFs, and sorts them into classes.
 
+use crate::race::Expected;
 use pdfbound::{Budget, Checksum, Filter, Guard, Mode, Plan, Settings};
 use pdfbound_reader::Document;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
-pub const CLASSES: [&str; 6] = ["content", "font", "image", "objstm", "xref", "other"];
+/// A way to sort streams into classes.
+pub struct Sorting {
+    pub by: &'static str,
+    pub classes: &'static [&'static str],
+    pub class_of: fn(&Sample) -> &'static str,
+}
+
+const SIZES: [&str; 4] = ["under 1 KiB", "to 16 KiB", "to 256 KiB", "larger"];
+const SIZE_BOUNDS: [usize; 3] = [1 << 10, 16 << 10, 256 << 10];
+
+pub const SORTINGS: [Sorting; 2] = [
+    Sorting {
+        by: "size",
+        classes: &SIZES,
+        class_of: |sample| {
+            SIZES[SIZE_BOUNDS.partition_point(|&bound| bound <= sample.decoded.len())]
+        },
+    },
+    Sorting {
+        by: "kind",
+        classes: &["content", "font", "image", "objstm", "xref", "other"],
+        class_of: |sample| sample.kind,
+    },
+];
 
 /// A stream at its Flate or LZW filter.
 pub struct Sample {
+    /// The number of its file.
+    pub file: usize,
+    pub kind: &'static str,
     /// The filter, without its predictor.
     pub filter: Filter,
     pub encoded: Vec<u8>,
@@ -18,21 +45,27 @@ pub struct Sample {
     pub png: Option<([i64; 3], Vec<u8>)>,
 }
 
-pub type Classes = Vec<(&'static str, Vec<Sample>)>;
-
-pub fn gather(folder: &Path) -> Result<Classes, Box<dyn Error>> {
-    let mut classes: Classes = CLASSES.into_iter().map(|class| (class, Vec::new())).collect();
-    for path in files(folder).map_err(|error| format!("{}: {error}", folder.display()))? {
-        // A file that cannot be read to its end still gives the streams before that.
-        let _ = add_file(&std::fs::read(path)?, &mut classes);
+impl Sample {
+    pub fn expects<'a>(&self, bytes: &'a [u8]) -> Expected<'a> {
+        Expected { file: self.file, bytes }
     }
-    classes.retain(|(_, samples)| !samples.is_empty());
-    if classes.is_empty() {
+}
+
+/// The samples, in the order of their files.
+pub fn gather(folder: &Path) -> Result<Vec<Sample>, Box<dyn Error>> {
+    let named = |path: &Path, error: std::io::Error| format!("{}: {error}", path.display());
+    let mut samples = Vec::new();
+    for (file, path) in files(folder).map_err(|error| named(folder, error))?.iter().enumerate() {
+        let bytes = std::fs::read(path).map_err(|error| named(path, error))?;
+        // A file that cannot be read to its end still gives the streams before that.
+        let _ = add_file(file, &bytes, &mut samples);
+    }
+    if samples.is_empty() {
         return Err(
             format!("{} has no PDF with a sound Flate or LZW stream", folder.display()).into()
         );
     }
-    Ok(classes)
+    Ok(samples)
 }
 
 fn files(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
@@ -50,20 +83,24 @@ fn files(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-fn add_file(bytes: &[u8], classes: &mut Classes) -> Result<(), pdfbound_reader::Error> {
+fn add_file(
+    file: usize,
+    bytes: &[u8],
+    samples: &mut Vec<Sample>,
+) -> Result<(), pdfbound_reader::Error> {
     let (budget, settings) = (Budget::new(1 << 30), Settings::default());
     let mut document = Document::open(&bytes, Guard::new(&budget, &settings))?;
     for number in if document.is_encrypted() { Vec::new() } else { document.stream_numbers()? } {
         let stream = document.stream(number)?;
         let (Ok(filters), Ok(raw)) = (stream.filters, document.raw(stream.data)) else { continue };
-        let Some(sample) = sample(&filters, &raw, &budget) else { continue };
-        let class = classify(&document.object_text(number)?, &sample.decoded);
-        classes.iter_mut().find(|known| known.0 == class).expect("a known class").1.push(sample);
+        let Some(sample) = sample(file, &filters, &raw, &budget) else { continue };
+        let kind = classify(&document.object_text(number)?, &sample.decoded);
+        samples.push(Sample { kind, ..sample });
     }
     Ok(())
 }
 
-fn sample(filters: &[Filter], raw: &[u8], budget: &Budget<'_>) -> Option<Sample> {
+fn sample(file: usize, filters: &[Filter], raw: &[u8], budget: &Budget<'_>) -> Option<Sample> {
     let decode = |filters: &[Filter], raw: &[u8]| {
         pdfbound::decode(&Plan::new(filters.iter().copied(), Mode::Strict).ok()?, raw, budget).ok()
     };
@@ -84,7 +121,14 @@ fn sample(filters: &[Filter], raw: &[u8], budget: &Budget<'_>) -> Option<Sample>
     let png = (value("Predictor") >= 10).then(|| decode(&[full], &encoded)).flatten();
     let png =
         png.map(|output| (["Colors", "BitsPerComponent", "Columns"].map(value), output.bytes));
-    (!decoded.bytes.is_empty()).then_some(Sample { filter, encoded, decoded: decoded.bytes, png })
+    (!decoded.bytes.is_empty()).then_some(Sample {
+        file,
+        kind: "other",
+        filter,
+        encoded,
+        decoded: decoded.bytes,
+        png,
+    })
 }
 
 fn classify(dictionary: &[u8], decoded: &[u8]) -> &'static str {
