@@ -15,9 +15,10 @@ need_debian() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$@" >&2
 }
 
-# need_crate COMMAND VERSION: a program from the crate of the same name.
+# need_crate COMMAND VERSION: a program from the crate of the same name. None of them is
+# worth the minutes that optimising it would take.
 need_crate() {
-    command -v "$1" >/dev/null || cargo install --quiet --locked --root "$TOOLS" "$1@$2"
+    command -v "$1" >/dev/null || cargo install --quiet --locked --debug --root "$TOOLS" "$1@$2"
 }
 
 # conda_env NAME PACKAGE...: prints the folder of an environment with these conda-forge packages.

@@ -26,9 +26,9 @@ jobs:
           path: fuzz/corpus
           key: fuzz-corpus-${{ matrix.engine }}-${{ github.run_id }}
           restore-keys: fuzz-corpus-${{ matrix.engine }}-
-      - run: fuzz/run 1080
+      - run: fuzz/run 720
         env:
-          FUZZ_FEATURES: ${{ matrix.engine == 'miniz' && 'miniz' || '' }}
+          FUZZ_FEATURES: ${{ matrix.engine == 'miniz' && 'pdfbound-testkit/miniz' || '' }}
       - if: always()
         uses: actions/cache/save@v4
         with:

@@ -2,9 +2,11 @@
 //! program that has no allocator and whose panic handler cannot link. It is linked and never run.
 #![no_std]
 #![no_main]
+#![deny(dead_code, unreachable_code)]
 
-use core::fmt::Write;
+use core::fmt::{Display, Formatter, Write};
 use core::hint::black_box as any;
+use pdfbound_core::outside::{Exchange, Start, Supplied, Supplier};
 use pdfbound_core::*;
 use pdfbound_objstm::*;
 
@@ -22,13 +24,36 @@ unsafe extern "C" {}
 #[cfg_attr(target_os = "linux", unsafe(export_name = "main"))]
 #[cfg_attr(not(target_os = "linux"), unsafe(export_name = "_start"))]
 extern "C" fn start() -> i32 {
-    let error =
-        streams().and_then(|plan| objects(&plan)).err().unwrap_or(any(Cause::Timeout).into());
-    let (repair, outcome) =
-        (Repair::from(any(Error::at(any(error.cause()), any(0), any(true)))), any(error.outcome()));
-    any((error.stage(), error.offset(), error.is_repairable(), error.cause().message()));
-    any((repair.fault(), repair.loses_data(), outcome.code(), outcome.is_limit()));
-    write!(Discard, "{error} {repair}").is_ok().into()
+    let _ = any(everything());
+    0
+}
+
+/// A failure skips the calls after it, but the optimiser cannot know that one happens.
+fn everything() -> Result<(), Error> {
+    errors();
+    budgets()?;
+    buffers();
+    let plan = plans()?;
+    streams(&plan)?;
+    objects(&plan)?;
+    index_parts()?;
+    // Last, so that it also shows that the optimiser kept all the calls before it.
+    #[cfg(feature = "canary")]
+    any(bytes()[any(0)]);
+    Ok(())
+}
+
+/// Calls `T`'s own `fmt` from this crate, where `link-check` looks for calls.
+struct Shown<T>(T);
+
+impl<T: Display> Display for Shown<T> {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> core::fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+fn show(value: impl Display) {
+    let _ = any(write!(Discard, "{}", Shown(any(value))));
 }
 
 struct Discard;
@@ -44,11 +69,38 @@ fn bytes() -> &'static mut [u8] {
     any(&mut [])
 }
 
-fn memory() -> (&'static mut [Stage], &'static mut [u8]) {
+struct Outside;
+
+impl Supplier for Outside {
+    fn start(&mut self, stage: &Start) -> Result<(), Cause> {
+        any(stage);
+        any(Ok(()))
+    }
+
+    fn step(&mut self, _: usize, exchange: &mut Exchange<'_>) -> Result<Status, Cause> {
+        any((exchange.input(), exchange.is_last(), exchange.room()));
+        any(any(&mut *exchange).write(bytes()));
+        any(&mut *exchange).consume(any(0));
+        any(&mut *exchange).charge_work(any(0));
+        any(&mut *exchange).hold(any(0));
+        any(Ok(Status::Done))
+    }
+}
+
+fn workspace() -> (&'static mut [Stage], &'static mut [u8]) {
     (any(&mut []), bytes())
 }
 
+/// It has a supplier, so that the optimiser keeps the driver's code for an outside stage.
+fn memory() -> impl Memory {
+    Supplied { memory: workspace(), supplier: Outside }
+}
+
 fn budget() -> &'static Budget<'static> {
+    any_value()
+}
+
+fn any_value<T>() -> T {
     any(None).unwrap_or_else(|| {
         loop {
             any(());
@@ -56,14 +108,56 @@ fn budget() -> &'static Budget<'static> {
     })
 }
 
-fn streams() -> Result<Plan, Error> {
+fn errors() {
+    let error = any(Error::from(any(Cause::Timeout)));
+    let repair = any(Repair::from(any(Error::at(any(error.cause()), any(0), any(true)))));
+    let (cause, outcome) = any((error.cause(), error.outcome()));
+    any((error.stage(), error.offset(), error.is_repairable(), cause.message(), cause.outcome()));
+    any((repair.fault(), repair.loses_data(), outcome.code(), outcome.is_limit()));
+    any(error.needed_bytes());
+    show(cause);
+    show(outcome);
+    show(error);
+    show(repair);
+    any(any(Some(0)).by_invariant());
+}
+
+fn budgets() -> Result<(), Error> {
     let hook = || any(None);
     let own = any(Budget::default()).with_work_limit(any(0)).with_hook(any(&hook));
     any(&Budget::new(any(0)).child(any(0)));
     any(&own).trip(any(Cause::Cancelled));
-    any((budget().charge(any(0)), budget().charge_work(any(0)), budget().check()).0)?;
-    any((budget().decoded_bytes(), budget().work()));
+    any((Account::new(any(0)), budget().level(), Budget::view(any(budget()))));
+    any((budget().already_paid(any(0)), budget().turn(any(0)), budget().turn_is_over()));
+    any((budget().decoded_bytes(), budget().work(), budget().limit(), budget().remaining()));
+    budget().allow_work(any(0));
+    budget().charge(any(0))?;
+    budget().charge_work(any(0))?;
+    budget().check()
+}
 
+fn buffer(mut buffer: impl Buffer<u8>) {
+    any(&mut buffer).truncate(any(0));
+    any(any(&mut buffer).append(bytes()));
+    any(any(&buffer).items());
+    any(any(&mut buffer).items_mut());
+}
+
+fn lend(mut memory: impl Memory) {
+    any(any(&mut memory).lend(any(0), any(0)));
+    any(any(&mut memory).loan(any(0), any(0)));
+}
+
+fn buffers() {
+    lend(workspace());
+    lend(memory());
+    lend(&mut memory());
+    buffer(Lent::new(bytes()));
+    buffer(&mut Lent::new(bytes()));
+    buffer(heapless::Vec::<u8, 100>::new());
+}
+
+fn plans() -> Result<Plan, Error> {
     let filter = any(Filter::named(bytes())?).with(bytes(), any(0));
     any((any(filter).name(), any(filter).get(bytes())));
     let one = [filter];
@@ -77,9 +171,13 @@ fn streams() -> Result<Plan, Error> {
         plan.stages(),
         plan.workspace_bytes(),
     ));
+    any((plan.stop_position(), plan.window_limit()));
+    Ok(any(plan.with_window_limit(any(0))))
+}
 
-    let mut decoder = Decoder::new(&plan, memory())?;
-    any(&mut decoder).restart(any(&plan))?;
+fn streams(plan: &Plan) -> Result<(), Error> {
+    let mut decoder = Decoder::new(plan, memory())?;
+    any(&mut decoder).restart(any(plan))?;
     any(any(&mut decoder).step(budget(), bytes(), any(true), any(0))?);
     any(&mut decoder)
         .for_each(budget(), bytes(), any(true), |chunk| any((chunk, Ok::<(), Error>(()))).1)?;
@@ -87,7 +185,7 @@ fn streams() -> Result<Plan, Error> {
     any(&mut decoder).count(budget(), bytes(), any(true))?;
     if let Some(point) = bytes().first_chunk_mut() {
         any(any(&mut decoder).save(point));
-        any(&mut decoder).resume(any(&plan), point)?;
+        any(&mut decoder).resume(any(plan), point)?;
     }
     let report = any(decoder.report());
     any((
@@ -96,15 +194,7 @@ fn streams() -> Result<Plan, Error> {
         report.checksum.code(),
         decoder.memory_bytes(),
     ));
-
-    let mut lent = Lent::new(bytes());
-    any(&mut lent).truncate(any(0));
-    any((
-        any(&mut lent).append(bytes()),
-        any(&lent).items().len(),
-        any(&mut lent).items_mut().len(),
-    ));
-    Ok(any(plan))
+    Ok(())
 }
 
 fn pull(work: &mut impl Pull) -> Result<(), Error> {
@@ -119,7 +209,7 @@ fn pull(work: &mut impl Pull) -> Result<(), Error> {
 fn objects(plan: &Plan) -> Result<(), Error> {
     let container = any(Container::new(*plan, any(0..0), any(0), any(0))?.with_max_object(any(0)));
     let (slot, slots) = (any(Slot::new(any(0), any(None))), || any::<&mut [Slot]>(&mut []));
-    any(container.input());
+    any((container.input(), container.max_object()));
 
     let mut lookup = Lookup::new(&container, slots(), memory(), Lent::new(bytes()))?;
     pull(&mut lookup)?;
@@ -136,8 +226,32 @@ fn objects(plan: &Plan) -> Result<(), Error> {
         IndexedLookup::new(&container, any(index.borrowed()), slot, memory(), Lent::new(bytes()))?;
     pull(&mut lookup)?;
     any(any(&lookup).object()?);
-    // Last, so that it also shows that the optimiser kept all the calls before it.
-    #[cfg(feature = "canary")]
-    any(bytes()[any(0)]);
     Ok(())
+}
+
+fn index_parts() -> Result<(), Error> {
+    use pdfbound_objstm::index_parts::{Account, Cursor, Feed, Search};
+
+    let (container, index) = any_value::<(&Container, &Index<&[u8]>)>();
+    any((index.container(), index.decoded_len(), index.held(any(0..0)), index.resumes_at(any(0))));
+    let mut builder = IndexBuilder::growing(container, bytes(), any_value(), memory())?;
+    pull(&mut builder)?;
+    any(any(&builder).decoder_bytes());
+
+    let mut search = any(Search::new(index, any_value(), any(0)));
+    any(search.search_table(index, budget())?);
+
+    let mut cursor = Cursor::new(container, memory())?;
+    any(&mut cursor).seek(index, any(0..0))?;
+    let mut feed = any(Feed::new(budget(), bytes(), any(&cursor).wants())?);
+    let progress = any(any(&mut cursor).read(index, &mut feed, |chunk| any((chunk, true)).1));
+    any((any(&mut cursor).take_charged(), cursor.rests_at(), cursor.memory_bytes()));
+
+    let mut account = Account::after(any_value());
+    any(&mut account).reopen();
+    any(&mut account).record(progress)?;
+    any(&mut account).note_memory(any(0));
+    any(&mut account).charge_copy(budget(), any(0))?;
+    any(any(&account).has_ended());
+    any(&account).result()
 }
