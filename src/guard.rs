@@ -1,6 +1,6 @@
 //! The rules that a parser decodes under, over a borrowed budget and settings.
 
-use crate::whole::with_workspace;
+use crate::spare::with_workspace;
 use crate::{Budget, Cause, Checksum, Container, Decoded, Decoder, Error, Filter, Object, Plan};
 use crate::{Handle, Settings, decode_up_to};
 

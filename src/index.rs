@@ -7,13 +7,12 @@
 mod cursors;
 mod pieces;
 mod reads;
-mod scratch;
 
 use crate::index_parts::{Account, Flow, Growth, Progress, Search, Searched};
+use crate::spare::Spare;
 use crate::{Access, Budget, Cause, Container, Error, Growing};
 use crate::{Index, IndexBuilder, IndexedLookup, Pull, Slot, Summary};
 use reads::{Read, Recent};
-use scratch::Scratch;
 use std::ops::Range;
 use std::sync::Arc;
 use std::{fmt, mem};
@@ -67,7 +66,7 @@ pub struct OwnedIndex {
 
 #[derive(Debug)]
 enum Stage {
-    Building(Box<IndexBuilder<Vec<u8>, Scratch>>),
+    Building(Box<IndexBuilder<Vec<u8>, Spare>>),
     Built(Box<Built>),
     /// The pass failed, and the account says why.
     Failed,
@@ -79,7 +78,7 @@ enum State {
     Idle,
     Searching(Search),
     /// The entry is not in the index's table, so this lookup decodes the header, and keeps nothing.
-    Scanning(Box<IndexedLookup<SharedBytes, Scratch, Growing<u8>>>),
+    Scanning(Box<IndexedLookup<SharedBytes, Spare, Growing<u8>>>),
     Decoding(Read),
     /// There is an object, or this is why not.
     Answered(Result<(), Cause>),
@@ -135,7 +134,7 @@ impl OwnedIndex {
     ) -> Result<Self, Error> {
         let allowance = allowance.min(isize::MAX as u64) as usize;
         let growth = Growth { limit: allowance, lengthen, keep_free };
-        let builder = IndexBuilder::growing(container, Vec::new(), growth, Scratch::take())?;
+        let builder = IndexBuilder::growing(container, Vec::new(), growth, Spare::take())?;
         let stage = Stage::Building(Box::new(builder));
         Ok(Self { stage, allowance, account: Account::default() })
     }
@@ -300,7 +299,7 @@ impl Built {
         self.recent.trim();
         let (container, index) = (self.index.container(), self.index.clone());
         let store = Growing::new(container.max_object());
-        let lookup = IndexedLookup::new(container, index, self.slot, Scratch::take(), store)?;
+        let lookup = IndexedLookup::new(container, index, self.slot, Spare::take(), store)?;
         self.state = State::Scanning(Box::new(lookup));
         Ok(Flow::Unfinished)
     }

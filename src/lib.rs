@@ -36,6 +36,7 @@ mod job;
 mod memory;
 mod reader;
 mod settings;
+mod spare;
 mod whole;
 
 pub mod limits {

@@ -1,8 +1,8 @@
 //! One call for a whole stream, or a whole object, from data that is in memory.
 
+use crate::spare::with_workspace;
 use crate::{Budget, Container, Decoder, Error, Growing, Lookup, Plan, Pull, Report};
-use crate::{Cause, Settings, Slot, Summary, Workspace};
-use std::cell::Cell;
+use crate::{Cause, Settings, Slot, Summary};
 
 /// Output up to this size arrives in one chunk, whatever the last filter.
 const SMALL_STREAM: usize = 16 * 1024;
@@ -85,32 +85,4 @@ pub fn lookup(
         let summary = lookup.summary().clone();
         Ok(Object { bytes: store.into_vec(), summary })
     })
-}
-
-/// Lends the thread's spare workspace, since allocating one takes longer than decoding a typical
-/// stream.
-#[inline]
-pub(crate) fn with_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
-    let kept = SPARE.try_with(Cell::take).ok().flatten();
-    let mut spare = Spare(kept);
-    work(spare.0.get_or_insert_default())
-}
-
-thread_local!(static SPARE: Cell<Option<Box<Workspace>>> = const { Cell::new(None) });
-
-/// Puts the workspace back when it is dropped. An unusually large one is not kept.
-struct Spare(Option<Box<Workspace>>);
-
-impl Drop for Spare {
-    #[inline]
-    fn drop(&mut self) {
-        const MAX_KEPT: usize = 512 * 1024;
-        if let Some(mut workspace) = self.0.take()
-            && workspace.len() <= MAX_KEPT
-        {
-            workspace.tidy();
-            // This fails only while the thread is ending.
-            let _ = SPARE.try_with(|spare| spare.set(Some(workspace)));
-        }
-    }
 }
