@@ -4,7 +4,7 @@ use super::{CheckOptions, StreamReport, lost};
 use crate::content::InlineMeter;
 use crate::error::{Error, Result};
 use crate::reader::Reader;
-use crate::stream::{Account, Chain, Decoding, Stream, image_error};
+use crate::stream::{Account, Chain, Decoding, Stream};
 use crate::{Repair, prices};
 use pdfbound::{Budget, Cause, Checksum, Mode, Outcome, Plan};
 use sha2::{Digest, Sha256};
@@ -108,7 +108,7 @@ impl Reader<'_> {
                         hash.update(chunk);
                     }
                     if let Some(meter) = &mut meter {
-                        meter.feed(chunk, budget).map_err(|error| image_error(meter, error))?;
+                        meter.feed(chunk, budget).map_err(|error| meter.explain(error))?;
                     }
                     match &mut scanner {
                         Some(scanner) => {
@@ -127,7 +127,7 @@ impl Reader<'_> {
         if account.error.as_ref().is_none_or(Error::is_local) {
             let scanned = scanner.map_or(Ok(()), |scanner| end_content(scanner, &account, budget));
             let measured = meter.as_mut().map_or(Ok(None), |meter| {
-                meter.finish(budget).map_err(|error| image_error(meter, error))
+                meter.finish(budget).map_err(|error| meter.explain(error))
             });
             match scanned.and(measured) {
                 Ok(note) => image_note = note,

@@ -138,6 +138,15 @@ impl Meter {
         self.findings.excess
     }
 
+    /// One of this meter's failures, with the size or the excess that it found.
+    pub fn explain(&self, error: Error) -> crate::Error {
+        match (error.cause(), self.excess()) {
+            (Cause::ImageSizeLimit, _) => crate::Error::ImageTooLarge(self.image()),
+            (Cause::StructureLimit, Some(excess)) => crate::Error::Limit(excess),
+            _ => error.into(),
+        }
+    }
+
     /// Ends the data, and checks the limit once more. If the data could not be measured, so that
     /// the dictionary's size stands, it says why.
     pub fn finish(&mut self, budget: &Budget<'_>) -> Result<Option<&'static str>, Error> {

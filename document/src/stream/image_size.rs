@@ -2,24 +2,15 @@
 
 use super::{Chain, Stream};
 use crate::Value;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::image::{Image, Meter};
 use crate::reader::Reader;
 use crate::references::Reach;
 use crate::syntax::Keep;
-use pdfbound::{Cause, Mode, Plan};
+use pdfbound::{Mode, Plan};
 
 const SIZE_KEYS: [&[u8]; 6] =
     [b"Subtype", b"Width", b"Height", b"BitsPerComponent", b"ImageMask", b"ColorSpace"];
-
-/// A meter's failure, with what it found.
-pub(crate) fn image_error(meter: &Meter, error: pdfbound::Error) -> Error {
-    match (error.cause(), meter.excess()) {
-        (Cause::ImageSizeLimit, _) => Error::ImageTooLarge(meter.image()),
-        (Cause::StructureLimit, Some(excess)) => Error::Limit(excess),
-        _ => error.into(),
-    }
-}
 
 impl Reader<'_> {
     /// The decoded size of `stream`, if it is an image.
@@ -30,10 +21,10 @@ impl Reader<'_> {
         };
         let budget = self.budget;
         if meter.wants_data() {
-            let feed = |chunk: &[u8]| meter.feed(chunk, budget).map_err(|e| image_error(&meter, e));
+            let feed = |chunk: &[u8]| meter.feed(chunk, budget).map_err(|e| meter.explain(e));
             self.run(stream, &plan, 0, feed).await.result?;
         }
-        meter.finish(budget).map_err(|error| image_error(&meter, error))?;
+        meter.finish(budget).map_err(|error| meter.explain(error))?;
         Ok(Some(meter.image()))
     }
 
@@ -114,7 +105,7 @@ impl Reader<'_> {
     async fn feed_globals(&mut self, number: u32, meter: &mut Meter) -> Result<()> {
         let globals = self.stream(number).await?;
         let budget = self.budget;
-        let feed = |chunk: &[u8]| meter.globals(chunk, budget).map_err(|e| image_error(meter, e));
+        let feed = |chunk: &[u8]| meter.globals(chunk, budget).map_err(|e| meter.explain(e));
         self.run(&globals, &globals.plan(Mode::Lenient)?, 0, feed).await.result
     }
 }

@@ -9,7 +9,6 @@ mod plain;
 pub(crate) use chain::Chain;
 pub(crate) use decode::Account;
 pub use decode::{Data, Decoding, StreamReader};
-pub(crate) use image_size::image_error;
 pub(crate) use plain::Plain;
 
 use crate::crypt::Role;

@@ -5,7 +5,7 @@ use crate::budget::pdfbound_budget;
 use crate::error::{Failure, pdfbound_error};
 use crate::json;
 use crate::outcome::pdfbound_outcome;
-use pdfbound::{Budget, Cause, Error, Filter, Mode, Plan, Settings};
+use pdfbound::{Budget, Error, Filter, Mode, Plan, Settings};
 use pdfbound_document::Value;
 use pdfbound_document::image::{Image, Meter};
 use std::ffi::{CStr, c_char};
@@ -98,12 +98,6 @@ pub unsafe extern "C" fn pdfbound_image_measure(
         *result = meter.image().into();
         let Err(limit) = measured else { return Ok(()) };
         handle.latch(limit);
-        Err(match (limit.cause(), meter.excess()) {
-            (Cause::ImageSizeLimit, _) => {
-                pdfbound_document::Error::ImageTooLarge(meter.image()).into()
-            }
-            (Cause::StructureLimit, Some(excess)) => pdfbound_document::Error::Limit(excess).into(),
-            _ => limit.into(),
-        })
+        Err(meter.explain(limit).into())
     })
 }

@@ -1,10 +1,10 @@
 //! The price of an image that a parser is about to decode.
 
 use crate::budget::{Budget, Pace};
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::values::from_python;
-use pdfbound::{CHUNK_BYTES, Cause};
-use pdfbound_document::{Error, image::Meter};
+use pdfbound::CHUNK_BYTES;
+use pdfbound_document::image::Meter;
 use pyo3::prelude::*;
 
 /// The decoded size of an image, or 0 if it is none. It fails past `max_image`.
@@ -24,22 +24,14 @@ pub fn measure_image(
     dictionary.py().detach(|| {
         let (account, mut pace) = (budget.handle.budget(), Pace::new(budget));
         for chunk in jbig2_globals.chunks(CHUNK_BYTES) {
-            meter.globals(chunk, &account).map_err(|error| explain(&meter, error))?;
+            meter.globals(chunk, &account).map_err(|error| meter.explain(error))?;
             pace.keep()?;
         }
         for chunk in data.chunks(CHUNK_BYTES) {
-            meter.feed(chunk, &account).map_err(|error| explain(&meter, error))?;
+            meter.feed(chunk, &account).map_err(|error| meter.explain(error))?;
             pace.keep()?;
         }
-        meter.finish(&account).map_err(|error| explain(&meter, error))?;
+        meter.finish(&account).map_err(|error| meter.explain(error))?;
         Ok(meter.image().bytes)
     })
-}
-
-fn explain(meter: &Meter, error: pdfbound::Error) -> Failure {
-    match (error.cause(), meter.excess()) {
-        (Cause::ImageSizeLimit, _) => Error::ImageTooLarge(meter.image()).into(),
-        (Cause::StructureLimit, Some(excess)) => Error::Limit(excess).into(),
-        _ => error.into(),
-    }
 }
