@@ -20,10 +20,10 @@ mod price;
 #[cfg(test)]
 mod tests;
 
-#[allow(unused_imports)]
-pub(crate) use cipher::{Cipher, Fault};
+pub(crate) use cipher::Cipher;
 
 use crate::{Reference, Value};
+use cipher::Fault;
 use dictionary::{Algorithm, Filters, Lock};
 use key::FileKey;
 use pdfbound::{Budget, Error};
