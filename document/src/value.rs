@@ -71,6 +71,15 @@ impl Value {
         if let Self::Array(items) = self { Some(items) } else { None }
     }
 
+    /// The items of an array, or the one value that stands in its place. Null has none.
+    pub(crate) fn as_list(&self) -> &[Self] {
+        match self {
+            Self::Null => &[],
+            Self::Array(items) => items,
+            one => std::slice::from_ref(one),
+        }
+    }
+
     /// The object that a reference names.
     pub fn as_reference(&self) -> Option<Reference> {
         if let Self::Reference(reference) = *self { Some(reference) } else { None }

@@ -1,10 +1,9 @@
 //! Runs an inline image's data through its filters, until they say that it has ended.
 
-use super::header::items;
-use super::lexer::is_space;
 use crate::Value;
 use crate::image::window::Window;
 use crate::image::{Image, Meter};
+use crate::syntax::is_space;
 use pdfbound::{Budget, CHUNK_BYTES, Decoder, Error, Filter, Mode, Plan, Status, Workspace};
 
 /// The predictor rows of one image: 32,768 pixels of four 16-bit components.
@@ -21,8 +20,7 @@ pub(super) struct Chain<'a> {
 
 impl<'a> Chain<'a> {
     pub(super) fn new(filter: &'a Value, parameters: &'a Value) -> Self {
-        let filters = if filter.is_null() { &[] } else { items(filter) };
-        Self { filters, parameters: items(parameters) }
+        Self { filters: filter.as_list(), parameters: parameters.as_list() }
     }
 
     pub(super) fn is_empty(self) -> bool {

@@ -6,10 +6,11 @@
 
 use super::data::{self, Chain, Data, Spare};
 use super::header::{FILTER, LENGTH, PARAMETERS};
-use super::lexer::{Lexer, Token, is_regular, is_space};
+use super::lexer::{Lexer, Token};
 use crate::Value;
 use crate::image::dictionary::{count, has_unknown_components, shape, values};
 use crate::image::window::Window;
+use crate::syntax::{is_regular, is_space};
 use pdfbound::{Budget, Error};
 use std::cmp::Reverse;
 use std::ops::Range;

@@ -6,6 +6,7 @@
 use super::lexer::{Lexer, Token};
 use crate::Value;
 use crate::image::dictionary::{BITS, COLOUR_SPACE, HEIGHT, Key, MASK, WIDTH, count, values};
+use crate::syntax::spelling;
 use pdfbound::Filter;
 
 pub(super) const FILTER: Key = ["Filter", "F"];
@@ -68,7 +69,7 @@ impl Header {
         *work += if is_kept { KEPT_WORK } else { PASSED_WORK };
         let at_key = self.depth == 0 && matches!(self.expected, Expected::FirstKey | Expected::Key);
         match token {
-            Token::Name if at_key => self.key(name(lexer.text())),
+            Token::Name if at_key => self.key(spelling::name(lexer.text()).into_owned()),
             _ if matches!(self.expected, Expected::FirstKey) => return Progress::Failed,
             Token::Word if lexer.text() == b"ID" => return Progress::Complete,
             // The last part of a reference, which has no meaning here.
@@ -103,7 +104,7 @@ impl Header {
         let so_far = Value::Dictionary(self.entries.clone());
         let mut sides = values(&so_far, WIDTH).chain(values(&so_far, HEIGHT));
         sides.any(|side| count(side) > Some(4096))
-            || values(&so_far, FILTER).flat_map(items).any(is_filter)
+            || values(&so_far, FILTER).flat_map(Value::as_list).any(is_filter)
             || self.open.iter().flat_map(|container| &container.items).any(is_filter)
     }
 
@@ -128,7 +129,7 @@ impl Header {
                 self.has_overflowed |= lexer.len() > text.len() as u64 && !text.contains(&b'.');
                 number(text)
             }
-            Token::Name => Value::Name(name(text)),
+            Token::Name => Value::Name(spelling::name(text).into_owned()),
             Token::String => Value::String(Vec::new()),
             Token::Constant if text != b"null" => Value::Boolean(text == b"true"),
             _ => Value::Null,
@@ -167,29 +168,6 @@ impl Container {
         }
         Value::Dictionary(entries)
     }
-}
-
-/// The items of an array, or the one value that stands in its place.
-pub(super) fn items(value: &Value) -> &[Value] {
-    value.as_array().unwrap_or(std::slice::from_ref(value))
-}
-
-/// A name with each `#xx` undone.
-fn name(mut text: &[u8]) -> Vec<u8> {
-    let digit = |byte: u8| char::from(byte).to_digit(16);
-    let mut name = Vec::with_capacity(text.len());
-    while let [first, rest @ ..] = text {
-        text = rest;
-        if let (b'#', [high, low, after @ ..]) = (first, rest)
-            && let (Some(high), Some(low)) = (digit(*high), digit(*low))
-        {
-            name.push((high * 16 + low) as u8);
-            text = after;
-        } else {
-            name.push(*first);
-        }
-    }
-    name
 }
 
 /// A number, read as generously as any parser does: two minus signs cancel, and a sign after the

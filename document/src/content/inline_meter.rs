@@ -8,11 +8,12 @@
 
 use super::data::{self, Chain, Data, Spare};
 use super::header::{FILTER, Header, PARAMETERS, Progress};
-use super::lexer::{Lexer, is_space};
+use super::lexer::Lexer;
 use crate::Value;
 use crate::image::dictionary::values;
 use crate::image::window::Window;
 use crate::image::{Image, Meter};
+use crate::syntax::is_space;
 use memchr::memmem::Finder;
 use pdfbound::{Budget, CHUNK_BYTES, Cause, Error};
 use std::fmt;

@@ -1,42 +1,9 @@
 //! Cuts content into tokens (ISO 32000-1, 7.2), with no limit on a token's length.
 
+use crate::syntax::{Class, class, is_regular, is_space};
+
 /// The bytes kept of a token. The longest name that matters fits, with every letter as `#xx`.
 const KEPT: usize = 48;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Class {
-    Space,
-    Delimiter,
-    Numeric,
-    Other,
-}
-
-static CLASSES: [Class; 256] = {
-    let mut classes = [Class::Other; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        classes[byte] = match byte as u8 {
-            0 | b'\t' | b'\n' | 0x0c | b'\r' | b' ' => Class::Space,
-            b'(' | b')' | b'<' | b'>' | b'[' | b']' | b'{' | b'}' | b'/' | b'%' => Class::Delimiter,
-            b'0'..=b'9' | b'+' | b'-' | b'.' => Class::Numeric,
-            _ => Class::Other,
-        };
-        byte += 1;
-    }
-    classes
-};
-
-fn class(byte: u8) -> Class {
-    CLASSES[usize::from(byte)]
-}
-
-pub(super) fn is_space(byte: u8) -> bool {
-    class(byte) == Class::Space
-}
-
-pub(super) fn is_regular(byte: u8) -> bool {
-    matches!(class(byte), Class::Numeric | Class::Other)
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Token {

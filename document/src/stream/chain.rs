@@ -69,14 +69,6 @@ fn is_codec(filter: Filter) -> bool {
     matches!(filter.name(), "DCTDecode" | "JPXDecode" | "JBIG2Decode" | "CCITTFaxDecode")
 }
 
-fn as_list(value: &Value) -> &[Value] {
-    match value {
-        Value::Null => &[],
-        Value::Array(items) => items,
-        one => std::slice::from_ref(one),
-    }
-}
-
 impl Reader<'_> {
     /// The chain of a dictionary. A fault of its own is part of the result.
     pub(crate) async fn chain(
@@ -126,11 +118,11 @@ impl Reader<'_> {
     ) -> Result<()> {
         let mut names: Cow<'_, Value> = Cow::Owned(Value::Null);
         for key in keys.filters {
-            if as_list(&names).is_empty() {
+            if names.as_list().is_empty() {
                 names = self.names(chain, dictionary, key, reach).await?;
             }
         }
-        let names = as_list(&names);
+        let names = names.as_list();
         if names.is_empty() {
             return Ok(());
         } else if names.len() > MAX_FILTERS {
@@ -178,7 +170,7 @@ impl Reader<'_> {
             item => item.as_reference().is_some(),
         };
         match value {
-            Ok(value) if as_list(&value).iter().any(may_be_filter) => Ok(value),
+            Ok(value) if value.as_list().iter().any(may_be_filter) => Ok(value),
             Err(error) if !is_own_fault(&error) => Err(error),
             _ => Ok(Cow::Owned(Value::Null)),
         }

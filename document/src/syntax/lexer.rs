@@ -1,5 +1,6 @@
 //! Splits text into tokens. A token of any length is stepped over in fixed memory.
 
+use super::characters::{is_regular, is_space};
 use crate::prices;
 
 /// The bytes of a token that are kept, unless the caller asks for more.
@@ -58,23 +59,6 @@ enum Inside {
     Name,
     Literal { depth: u64, escaped: bool },
     Hex,
-}
-
-pub(crate) fn is_space(byte: u8) -> bool {
-    matches!(byte, 0 | b'\t' | b'\n' | 0x0c | b'\r' | b' ')
-}
-
-fn is_regular(byte: u8) -> bool {
-    static REGULAR: [bool; 256] = {
-        let mut regular = [true; 256];
-        let mut others = b"\0\t\n\x0c\r ()<>[]{}/%".as_slice();
-        while let [byte, rest @ ..] = others {
-            regular[*byte as usize] = false;
-            others = rest;
-        }
-        regular
-    };
-    REGULAR[usize::from(byte)]
 }
 
 impl Inside {

@@ -7,7 +7,7 @@ fn hex_digit(byte: u8) -> Option<u8> {
 }
 
 /// Undoes each `#xx`. A `#` without two digits stands for itself, as it did in PDF 1.1.
-pub(super) fn name(mut text: &[u8]) -> Cow<'_, [u8]> {
+pub(crate) fn name(mut text: &[u8]) -> Cow<'_, [u8]> {
     if !text.contains(&b'#') {
         return Cow::Borrowed(text);
     }
