@@ -109,7 +109,7 @@ fn corpus_streams() {
                 ("checksum-mismatch" | "missing-checksum", _) => {
                     assert_eq!(
                         (outcome(&run), loses_data(&run)),
-                        (Outcome::Repaired, false),
+                        (Outcome::Repaired, kind == "checksum-mismatch"),
                         "{place}"
                     )
                 }
@@ -213,7 +213,8 @@ fn cases() {
                 ),
             }
             let lost = case[key] == "partial" && !ends_at_flush(raw(&file, case));
-            assert_eq!(loses_data(&run), lost, "{place}");
+            let is_wrong = case[key] == "ok" && run.report.checksum == pdfbound::Checksum::Failed;
+            assert_eq!(loses_data(&run), lost || is_wrong, "{place}");
         }
         for lookup in list(&case["lookups"]) {
             let container = container(case, case, mode).unwrap();

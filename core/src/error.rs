@@ -45,6 +45,21 @@ impl Outcome {
         matches!(self, DecodedSizeLimit | WorkLimit | ObjectSizeLimit | StructureLimit)
             || matches!(self, ImageSizeLimit | ExtractionTimeout | Cancelled)
     }
+
+    /// Of several outcomes in one piece of work, the one with the highest rank stands for them all.
+    /// Every limit is above every other outcome, so that none is hidden. Only the order is stable.
+    pub const fn rank(self) -> u8 {
+        use Outcome::*;
+        match self {
+            Ok => 0,
+            Repaired => 1,
+            Damaged | NotFound => 2,
+            TooManyRequests | InvalidUse | IoError | WorkerFailed => 3,
+            Unsupported => 4,
+            DecodedSizeLimit | WorkLimit | ObjectSizeLimit | StructureLimit | ImageSizeLimit => 5,
+            ExtractionTimeout | Cancelled => 6,
+        }
+    }
 }
 
 macro_rules! causes {

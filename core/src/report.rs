@@ -49,8 +49,14 @@ impl Repair {
         self.0
     }
 
-    /// Whether the stage gave up at the fault, so that its output is only a prefix.
+    /// Whether the output is not what was encoded: it [is cut short](Self::cuts_short), or it fails
+    /// its checksum, so that any byte of it may be wrong or missing.
     pub const fn loses_data(&self) -> bool {
+        self.cuts_short() || matches!(self.0.cause(), Cause::ChecksumWrong)
+    }
+
+    /// Whether the stage gave up at the fault, so that its output is only a prefix.
+    pub const fn cuts_short(&self) -> bool {
         use Cause::*;
         matches!(self.0.cause(), Truncated | BadBlock | BadCode | BadDistance | BadDigit)
             || matches!(self.0.cause(), BadBrotli | BadHeaderToken)
@@ -66,7 +72,14 @@ impl From<Error> for Repair {
 
 impl fmt::Display for Repair {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.0, if self.loses_data() { "; the rest is lost" } else { "" })
+        let loss = if self.cuts_short() {
+            "; the rest is lost"
+        } else if self.loses_data() {
+            "; some of it is wrong or lost"
+        } else {
+            ""
+        };
+        write!(f, "{}{loss}", self.0)
     }
 }
 

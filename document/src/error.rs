@@ -140,8 +140,8 @@ impl From<TryReserveError> for Error {
     }
 }
 
-/// The command line's exit status for an outcome. Of several outcomes, the one with the highest
-/// status stands for them all.
+/// The command line's exit status for an outcome. To choose among the outcomes in one file, use
+/// [`Outcome::rank`].
 pub fn exit_status(outcome: Outcome) -> u8 {
     match outcome {
         Outcome::Ok | Outcome::Repaired => 0,

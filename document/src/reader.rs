@@ -13,7 +13,7 @@ use crate::structure::{Header, Placed, Table};
 use crate::syntax::{Keep, Lexer, Parsed, Parser, Token, Window};
 use crate::{Repair, prices};
 use memchr::memmem::Finder;
-use pdfbound::{Budget, CHUNK_BYTES, Settings, Workspace};
+use pdfbound::{Budget, CHUNK_BYTES, Mode, Settings, Workspace};
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -54,11 +54,8 @@ pub(crate) struct File {
     pub(crate) when_locked: Error,
     pub(crate) indexes: Indexes,
     /// How decoding each cross-reference stream went, by where its data begins. Those bytes are
-    /// paid for, so the first decode that a caller asks for takes the entry and is free.
-    pub(crate) cross_references: HashMap<u64, Account>,
-    /// If an upload's check opens the file, its limit on an image. A cross-reference stream could
-    /// be a page's content too, so it is then searched for inline images as it is read.
-    pub(crate) max_inline_image: Option<u64>,
+    /// paid for, so the first decode that a caller asks for takes the account and is free.
+    pub(crate) cross_references: HashMap<u64, Option<Account>>,
     /// What is left for measuring images that have no limit. That must not refuse a file, and so is
     /// not charged to the budget.
     pub(crate) measuring_left: u64,
@@ -89,10 +86,7 @@ impl File {
             when_locked: Error::NeedsPassword,
             indexes: Indexes::default(),
             cross_references: HashMap::new(),
-            max_inline_image: None,
-            measuring_left: len
-                .saturating_mul(prices::ALLOWED_PER_BYTE)
-                .saturating_add(UNCHARGED_WORK),
+            measuring_left: measuring_allowance(len),
             rebuilt: None,
             repairs: Vec::new(),
             unlisted_containers: Vec::new(),
@@ -126,9 +120,22 @@ impl File {
 
     pub(crate) fn note_cross_reference(&mut self, stream: &Stream, how: &Decoding) -> Result<()> {
         self.cross_references.try_reserve(1)?;
-        self.cross_references.insert(stream.data.start, Account::of(how));
+        self.cross_references.insert(stream.data.start, Some(Account::of(how)));
         Ok(())
     }
+
+    /// How opening the file decoded `stream`. Only the first to ask is told.
+    pub(crate) fn take_cross_reference(&mut self, stream: &Stream) -> Option<Account> {
+        self.cross_references.get_mut(&stream.data.start)?.take()
+    }
+
+    pub(crate) fn renew_measuring(&mut self) {
+        self.measuring_left = measuring_allowance(self.input.len);
+    }
+}
+
+fn measuring_allowance(file_size: u64) -> u64 {
+    file_size.saturating_mul(prices::ALLOWED_PER_BYTE).saturating_add(UNCHARGED_WORK)
 }
 
 /// One call on a file.
@@ -138,6 +145,8 @@ pub(crate) struct Reader<'a> {
     pub(crate) budget: &'a Budget<'a>,
     /// What passes over object streams are charged to: `budget`, or one inside it.
     pub(crate) lookups: &'a Budget<'a>,
+    /// What this call does about damaged data: what the settings say, unless it checks an upload.
+    pub(crate) mode: Mode,
     /// Objects that references lead to in place of the table's.
     pub(crate) overlay: Option<&'a Table>,
     /// The object streams whose dictionaries are being resolved, outermost first.
@@ -168,13 +177,14 @@ pub(crate) use with_retry;
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(file: &'a mut File, budget: &'a Budget<'a>) -> Self {
-        Self { file, budget, lookups: budget, overlay: None, opening: Vec::new() }
+        let mode = file.settings.mode();
+        Self { file, budget, lookups: budget, mode, overlay: None, opening: Vec::new() }
     }
 
     /// The same call, with its passes over object streams charged to `lookups`.
     pub(crate) fn charging<'b>(&'b mut self, lookups: &'b Budget<'b>) -> Reader<'b> {
-        let opening = self.opening.clone();
-        Reader { file: self.file, budget: self.budget, lookups, overlay: self.overlay, opening }
+        let Self { budget, mode, overlay, .. } = *self;
+        Reader { file: self.file, budget, lookups, mode, overlay, opening: self.opening.clone() }
     }
 
     /// Reads the cross-reference data, or scans the file for objects if that is broken. A file that

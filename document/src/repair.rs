@@ -24,7 +24,7 @@ pub enum Repair {
 }
 
 impl Repair {
-    /// Whether part of the data is missing from the result.
+    /// Whether part of the data is missing from the result, or the result fails its checksum.
     pub fn loses_data(&self) -> bool {
         match self {
             Self::Data(repair) => repair.loses_data(),

@@ -47,7 +47,7 @@ impl Summary {
     pub(crate) fn fault_of_missing(&self) -> Cause {
         match self.header_repair {
             // The entry may have been in the part of the header that could not be read.
-            Some(repair) if repair.loses_data() => Cause::BadHeaderToken,
+            Some(repair) if repair.cuts_short() => Cause::BadHeaderToken,
             _ => Cause::NoSuchObject,
         }
     }
@@ -60,7 +60,7 @@ impl Summary {
         if extent.end.is_some_and(|end| end <= len) {
             return None;
         }
-        let lost = self.repairs().any(|repair| repair.loses_data());
+        let lost = self.repairs().any(|repair| repair.cuts_short());
         // A flush loses nothing, unless the header says that more should follow.
         let flushed = self.repairs().any(|repair| repair.fault().cause() == Cause::NoFinalBlock);
         if lost || (flushed && extent.end.is_some()) { Some(Cause::ObjectCutShort) } else { None }

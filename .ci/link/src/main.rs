@@ -114,7 +114,7 @@ fn errors() {
     let (cause, outcome) = any((error.cause(), error.outcome()));
     any((error.stage(), error.offset(), error.is_repairable(), cause.message(), cause.outcome()));
     any((repair.fault(), repair.loses_data(), outcome.code(), outcome.is_limit()));
-    any(error.needed_bytes());
+    any((error.needed_bytes(), repair.cuts_short(), outcome.rank()));
     show(cause);
     show(outcome);
     show(error);

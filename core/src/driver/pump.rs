@@ -5,8 +5,8 @@
 //! After every call it charges the budget, so a limit or a cancellation is seen within one call.
 //!
 //! A stage that hits a fault just ends. The stages after it finish what it gave them, the stages
-//! before it run on to their own ends, and the fault nearest the input is the one reported. So the
-//! result and the charge are those of running each filter whole, however the data is cut.
+//! before it run on to their own ends, and a limit or else the fault nearest the input is reported.
+//! So the result and the charge are those of running each filter whole, however the data is cut.
 
 use super::layout::lay_out;
 use super::memory::{Loan, Memory};
@@ -20,6 +20,7 @@ use crate::plan::{Mode, Plan};
 use crate::report::{Checksum, Moment, Repair, Report};
 use crate::status::Status;
 use crate::{CHUNK_BYTES, work};
+use core::cmp::Reverse;
 use core::mem::take;
 use core::ops::Range;
 
@@ -52,6 +53,13 @@ struct Fault {
     error: Error,
 }
 
+impl Fault {
+    /// A limit comes before any other fault, and then the fault nearest the input.
+    fn weight(self) -> (bool, Reverse<usize>) {
+        (self.error.outcome().is_limit(), Reverse(self.stage))
+    }
+}
+
 pub(super) struct Pump {
     /// How many stages, and how many bytes of workspace, the plan needs.
     pub(super) stages: usize,
@@ -62,7 +70,7 @@ pub(super) struct Pump {
     pub(super) count_only: bool,
     /// Work done where there was no budget to charge. The next charge includes it.
     pub(super) owed: u64,
-    /// Of the faults so far, the one nearest the input.
+    /// Of the faults so far, the one with the most weight.
     fault: Option<Fault>,
     /// How the stream ended, once it has. Every later step says so again.
     end: Option<Result<(), Error>>,
@@ -234,13 +242,16 @@ impl Pump {
         let fault = stage.fault(cause, stage.consumed);
         let is_damage = cause.outcome() == Outcome::Damaged;
         let no_prefix_is_sound = matches!(cause, Cause::NotDeflate | Cause::PresetDictionary);
-        let all_is_lost = Repair::from(fault).loses_data() && !stage.has_produced;
+        let all_is_lost = Repair::from(fault).cuts_short() && !stage.has_produced;
         let repairable = is_damage && !no_prefix_is_sound && !all_is_lost;
 
         if self.lenient && repairable {
             self.report.add_repair(index, Moment::Ended, fault);
-        } else if self.fault.is_none_or(|other| index < other.stage) {
-            self.fault = Some(Fault { stage: index, error: fault.repairable(repairable) });
+            return;
+        }
+        let fault = Fault { stage: index, error: fault.repairable(repairable) };
+        if self.fault.is_none_or(|other| fault.weight() > other.weight()) {
+            self.fault = Some(fault);
         }
     }
 }

@@ -9,6 +9,11 @@ use crate::{Repair, prices};
 use pdfbound::{Budget, Cause, Checksum, Mode, Outcome, Plan};
 use sha2::{Digest, Sha256};
 
+/// A page's next stream could go on with an image that this one begins, out of the meter's sight.
+const ENDS_IN_IMAGE: Error = Error::Limit(
+    "the stream ends inside an inline image, so its size is unknown; only --upload insists on it",
+);
+
 impl Reader<'_> {
     /// Checks a stream that the table lists.
     pub(super) async fn check_stream(
@@ -19,7 +24,7 @@ impl Reader<'_> {
         // A fault in cross-reference data is a repair in every mode, and the table does without it.
         let opened_with = self.file.cross_references.contains_key(&stream.data.start);
         let is_table = opened_with || (stream.is_cross_reference() && self.file.rebuilt.is_some());
-        let mode = if is_table { Mode::Lenient } else { options.mode(&self.file.settings) };
+        let mode = if is_table { Mode::Lenient } else { self.mode };
         let plan = stream.plain().and_then(|_| stream.plan(mode));
         let mut line = self.measure(stream, &stream.chain, plan, options).await?;
         if stream.is_cut_short && line.checksum != Checksum::Verified && !line.loses_data() {
@@ -30,8 +35,13 @@ impl Reader<'_> {
             line.repairs.push(Repair::harmless(format_args!("{why}; its rows were not used")));
         }
         self.charge_rival(stream, options, &mut line).await?;
-        if options.upload && !is_table && line.refusal.is_none() {
-            line.refusal = line.repairs.iter().find(|r| r.loses_data()).map(|r| Box::new(lost(r)));
+        if line.refusal.is_none() {
+            let loss = line.repairs.iter().find(|repair| repair.loses_data());
+            if options.refuses_loss(&self.file.settings) && !is_table {
+                line.refusal = loss.map(|repair| Box::new(lost(repair)));
+            } else if line.is_cut_in_image && !is_table {
+                line.refusal = Some(Box::new((&ENDS_IN_IMAGE).into()));
+            }
         }
         Ok(line)
     }
@@ -90,9 +100,8 @@ impl Reader<'_> {
         let max_image = options.max_image(&self.file.settings);
         let mut meter = self.meter(stream, chain, &plan, max_image).await?;
         let mut hash = options.sha256.then(Sha256::new);
-        let earlier = self.file.cross_references.remove(&stream.data.start);
-        let was_scanned = earlier.is_some() && self.file.max_inline_image.is_some();
-        let may_be_content = options.upload && plan.stops_at().is_none() && !was_scanned;
+        let earlier = self.file.take_cross_reference(stream);
+        let may_be_content = options.upload && plan.stops_at().is_none();
         let mut scanner = may_be_content.then(|| InlineMeter::new(max_image));
         let needs_bytes =
             hash.is_some() || scanner.is_some() || meter.as_ref().is_some_and(|m| m.wants_data());
@@ -117,28 +126,31 @@ impl Reader<'_> {
                         None => Ok(()),
                     }
                 };
-                let plan = if options.size_only && !needs_bytes { plan.count_only() } else { plan };
+                let counts_only = options.size_only && !options.upload && !needs_bytes;
+                let plan = if counts_only { plan.count_only() } else { plan };
                 Account::of(&self.run(stream, &plan, paid, sink).await)
             }
         };
 
         // An image is measured, and an inline one ended, however the data ended.
-        let mut image_note = None;
+        let (mut is_cut_in_image, mut image_note) = (false, None);
         if account.error.as_ref().is_none_or(Error::is_local) {
-            let scanned = scanner.map_or(Ok(()), |scanner| end_content(scanner, &account, budget));
+            let scanned =
+                scanner.map_or(Ok(false), |scanner| end_content(scanner, &account, budget));
             let measured = meter.as_mut().map_or(Ok(None), |meter| {
                 meter.finish(budget).map_err(|error| meter.explain(error))
             });
-            match scanned.and(measured) {
-                Ok(note) => image_note = note,
-                Err(limit) => account.error = Some(limit),
+            match (scanned, measured) {
+                (Ok(is_cut), Ok(note)) => (is_cut_in_image, image_note) = (is_cut, note),
+                (Err(limit), _) | (_, Err(limit)) => account.error = Some(limit),
             }
         }
         let uncharged = meter.as_ref().map_or(0, |meter| meter.uncharged_work());
         self.file.measuring_left = self.file.measuring_left.saturating_sub(uncharged);
         let sha256 = hash.filter(|_| account.error.is_none()).map(|hash| hash.finalize().into());
         let image = meter.map(|meter| meter.image());
-        Ok(StreamReport { sha256, stops_at: plan.stops_at(), image, image_note, ..report(account) })
+        let stops_at = plan.stops_at();
+        Ok(StreamReport { sha256, stops_at, image, image_note, is_cut_in_image, ..report(account) })
     }
 }
 
@@ -149,14 +161,11 @@ fn inline_error(meter: &InlineMeter, error: pdfbound::Error) -> Error {
     }
 }
 
-/// A page's next stream could go on with an image that this one begins, out of the meter's sight.
-fn end_content(mut meter: InlineMeter, account: &Account, budget: &Budget<'_>) -> Result<()> {
+/// Fails if a whole stream ends inside an inline image, and says whether a damaged one does.
+fn end_content(mut meter: InlineMeter, account: &Account, budget: &Budget<'_>) -> Result<bool> {
     let ends_in_image = meter.finish(budget).map_err(|error| inline_error(&meter, error))?;
-    let is_whole = account.error.is_none() && !account.repairs.iter().any(Repair::loses_data);
-    if ends_in_image && is_whole {
-        return Err(Error::Limit(
-            "the stream ends inside an inline image, so its size is unknown; only --upload insists on it",
-        ));
-    }
-    Ok(())
+    let cuts_short =
+        |repair: &Repair| matches!(repair, Repair::Data(repair) if repair.cuts_short());
+    let is_whole = account.error.is_none() && !account.repairs.iter().any(cuts_short);
+    if ends_in_image && is_whole { Err(ENDS_IN_IMAGE) } else { Ok(ends_in_image) }
 }

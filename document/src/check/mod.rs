@@ -23,11 +23,13 @@ use std::collections::HashSet;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CheckOptions {
-    /// For files from strangers. It accepts repairs that lose no data, refuses a file that lost some
-    /// or has no PDF header, limits each image (to 256 MiB, unless the settings say), and decodes
-    /// inline images and the streams that no table lists.
+    /// For files from strangers. It accepts repairs that lose no data. It refuses a file that lost
+    /// some or fails a checksum, unless the settings are lenient. It refuses one with no PDF header,
+    /// limits each image (to 256 MiB, unless the settings say), and decodes inline images and the
+    /// streams that no table lists.
     pub upload: bool,
-    /// Counts without producing bytes where nothing needs them. Checksums are then not computed.
+    /// Counts without producing bytes where nothing needs them. Checksums are then not computed,
+    /// so it has no effect on an upload.
     pub size_only: bool,
     /// Hashes each stream's output.
     pub sha256: bool,
@@ -56,6 +58,10 @@ impl CheckOptions {
         if self.upload { Mode::Lenient } else { settings.mode() }
     }
 
+    fn refuses_loss(self, settings: &Settings) -> bool {
+        self.upload && settings.mode() == Mode::Strict
+    }
+
     fn max_image(self, settings: &Settings) -> u64 {
         let default = if self.upload { Settings::DEFAULT_MAX_IMAGE } else { u64::MAX };
         settings.max_image().unwrap_or(default)
@@ -64,12 +70,13 @@ impl CheckOptions {
 
 /// The refusal of an upload that needed `repair`.
 fn lost(repair: &Repair) -> Refusal {
-    Refusal::damaged(format!("{repair}; --lenient in place of --upload accepts what is left"))
+    Refusal::damaged(format!("{repair}; add --lenient to accept what is left"))
 }
 
 /// A check that is under way.
 struct Progress {
     report: CheckReport,
+    refuses_loss: bool,
     /// The objects that are done, in the order of the file. It is filled only if the table turns out
     /// to be broken half way, so that no stream is charged twice.
     done: Vec<Placed>,
@@ -86,7 +93,7 @@ impl Progress {
     }
 
     fn note(&mut self, repair: Repair) {
-        if self.report.options.upload && repair.loses_data() {
+        if self.refuses_loss && repair.loses_data() {
             self.report.refusal.get_or_insert_with(|| lost(&repair));
         }
         if self.report.repairs.len() < MAX_REPAIRS {
@@ -98,11 +105,6 @@ impl Progress {
 impl Reader<'_> {
     /// Opens the file and checks it.
     pub(crate) async fn open_and_check(&mut self, options: CheckOptions) -> CheckReport {
-        let lenient = options.mode(&self.file.settings) == Mode::Lenient;
-        if let Ok(settings) = self.file.settings.to_builder().lenient(lenient).build() {
-            self.file.settings = settings;
-        }
-        self.file.max_inline_image = options.upload.then(|| options.max_image(&self.file.settings));
         match Box::pin(self.open()).await {
             Ok(()) => self.check(options).await,
             Err(error) => self.conclude(CheckReport { options, ..CheckReport::refused(&error) }),
@@ -112,7 +114,11 @@ impl Reader<'_> {
     /// Checks a file that is open.
     pub(crate) async fn check(&mut self, options: CheckOptions) -> CheckReport {
         let report = CheckReport { options, ..CheckReport::default() };
-        let mut progress = Progress { report, done: Vec::new(), indirect: HashSet::new() };
+        let refuses_loss = options.refuses_loss(&self.file.settings);
+        let mut progress =
+            Progress { report, refuses_loss, done: Vec::new(), indirect: HashSet::new() };
+        self.mode = options.mode(&self.file.settings);
+        self.file.renew_measuring();
         if let Err(error) = Box::pin(self.check_all(&mut progress)).await {
             progress.report.refusal = Some((&error).into());
         }

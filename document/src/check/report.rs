@@ -1,6 +1,6 @@
 //! What a check found.
 
-use crate::error::{Error, exit_status};
+use crate::error::Error;
 use crate::image::Image;
 use crate::stream::Account;
 use crate::{Decoding, Repair};
@@ -55,6 +55,8 @@ pub struct StreamReport {
     pub repairs: Vec<Repair>,
     /// Why it is refused.
     pub refusal: Option<Box<Refusal>>,
+    /// Whether damage cut it short inside an inline image.
+    pub(super) is_cut_in_image: bool,
 }
 
 impl StreamReport {
@@ -79,6 +81,7 @@ impl StreamReport {
             image_note: None,
             repairs: repairs.into_iter().chain(how.repairs).collect(),
             refusal: how.error.map(|error| Box::new((&error).into())),
+            is_cut_in_image: false,
         }
     }
 
@@ -92,7 +95,7 @@ impl StreamReport {
         self.refusal.as_ref().map_or(success, |refusal| refusal.outcome)
     }
 
-    /// Whether a repair left only part of the data.
+    /// Whether part of the data is missing, or it fails its checksum.
     pub fn loses_data(&self) -> bool {
         self.repairs.iter().any(Repair::loses_data)
     }
@@ -142,9 +145,9 @@ impl CheckReport {
         of_streams.chain(self.refusal.iter().map(|refusal| (refusal, None)))
     }
 
-    /// The first of the refusals with the highest exit status.
+    /// The first of the refusals with the highest rank.
     fn worst(&self) -> Option<(&Refusal, Option<&StreamReport>)> {
-        self.refusals().rev().max_by_key(|(refusal, _)| exit_status(refusal.outcome))
+        self.refusals().rev().max_by_key(|(refusal, _)| refusal.outcome.rank())
     }
 
     /// The outcome of the worst refusal, or else `Ok` or `Repaired`.

@@ -7,7 +7,7 @@
 use crate::error::Result;
 use crate::stream::Plain;
 use crate::structure::{Location, Table};
-use pdfbound::OwnedIndex;
+use pdfbound::{Mode, OwnedIndex};
 use std::collections::{BTreeMap, HashMap};
 
 /// What an entry takes besides its index's own memory.
@@ -36,6 +36,8 @@ struct Kept {
 
 #[derive(Default)]
 pub(crate) struct Indexes {
+    /// The mode that they were all built in.
+    mode: Mode,
     kept: HashMap<u32, Kept>,
     evictable: BTreeMap<u64, u32>,
     clock: u64,
@@ -47,6 +49,13 @@ pub(crate) struct Indexes {
 }
 
 impl Indexes {
+    /// Drops the indexes if they were built in another mode, since they would answer in that one.
+    pub(crate) fn keep_only(&mut self, mode: Mode) {
+        if self.mode != mode {
+            *self = Self { mode, ..Self::default() };
+        }
+    }
+
     pub(crate) fn get(&mut self, container: u32) -> Option<&mut Result<Box<Built>>> {
         if let Some(earlier) = self.current.replace(container).filter(|&other| other != container)
             && let Some(Kept { built: Ok(built), .. }) = self.kept.get_mut(&earlier)

@@ -162,6 +162,7 @@ impl Reader<'_> {
 
     async fn through_index(&mut self, number: u32, slot: Slot) -> Result<Object> {
         self.work(prices::LOOKUP)?;
+        self.file.indexes.keep_only(self.mode);
         let wanted = self.file.settings.index_memory() > 0;
         if wanted && self.file.indexes.get(number).is_none() {
             Box::pin(self.build_index(number)).await?;
@@ -187,8 +188,7 @@ impl Reader<'_> {
     /// Builds and keeps an index, unless there is no room for one.
     async fn build_index(&mut self, number: u32) -> Result<()> {
         let settings = self.file.settings;
-        let Opened { container, mut plain, repairs } =
-            self.container(number, settings.mode()).await?;
+        let Opened { container, mut plain, repairs } = self.container(number, self.mode).await?;
         let room = self.file.indexes.reserve(number, &self.file.table, settings.index_memory());
         let size = room.saturating_sub(plain.max_memory_bytes());
         if size == 0 {
@@ -213,8 +213,7 @@ impl Reader<'_> {
 
     /// One pass over a container.
     async fn pass(&mut self, number: u32, slots: Vec<Slot>) -> Result<Vec<Result<Object>>> {
-        let mode = self.file.settings.mode();
-        let Opened { container, mut plain, repairs } = self.container(number, mode).await?;
+        let Opened { container, mut plain, repairs } = self.container(number, self.mode).await?;
         let count = slots.len();
         let store = Growing::new(u64::MAX);
         let mut lookup = Lookup::new(&container, slots, &mut self.file.workspace, store)?;

@@ -145,14 +145,13 @@ impl fmt::Debug for StreamReader {
 impl Reader<'_> {
     /// The bytes of `stream` that opening the file has paid for. Only one decode gets them.
     pub(crate) fn take_paid(&mut self, stream: &Stream) -> u64 {
-        let account = self.file.cross_references.remove(&stream.data.start);
-        account.map_or(0, |account| account.decoded_bytes)
+        self.file.take_cross_reference(stream).map_or(0, |account| account.decoded_bytes)
     }
 
-    /// The plan of `stream` in the settings' mode. A missing password comes before any other fault.
+    /// The plan of `stream` in this call's mode. A missing password comes before any other fault.
     pub(crate) fn plan(&self, stream: &Stream) -> Result<Plan> {
         stream.sealed.as_ref().map_err(Error::clone)?;
-        stream.plan(self.file.settings.mode())
+        stream.plan(self.mode)
     }
 
     /// Decodes `stream` into `sink`. The first `paid` bytes are not charged.

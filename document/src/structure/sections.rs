@@ -3,7 +3,6 @@
 use super::rows::Rows;
 use super::text_rows::TextRows;
 use super::{Location, OBJ, Table};
-use crate::content::InlineMeter;
 use crate::error::{Error, Result};
 use crate::io::Needle;
 use crate::reader::{KeyHolder, Reader, TRAILER};
@@ -210,11 +209,7 @@ impl Reader<'_> {
         let budget = self.budget;
         // Decoding goes on past a full table, so that too many bytes are reported as that.
         let mut stored = Ok(());
-        let mut inline = self.file.max_inline_image.map(InlineMeter::new);
         let store = |chunk: &[u8]| {
-            if let Some(meter) = &mut inline {
-                meter.feed(chunk, budget)?;
-            }
             if stored.is_ok() {
                 let passed = rows.take(chunk, table).unwrap_or_else(|error| {
                     stored = Err(error);
@@ -226,15 +221,13 @@ impl Reader<'_> {
         };
         let decoding = self.run(stream, &plan, 0, store).await;
         self.file.note_cross_reference(stream, &decoding)?;
-        if let Some(meter) = &mut inline {
-            meter.finish(budget)?;
-        }
         decoding.result.and(stored)?;
-        // Rows that needed a repair are believed only if the caller has asked for repairs.
         for repair in decoding.report.iter().flat_map(|report| report.repairs()) {
-            if repair.loses_data() || self.file.settings.mode() == Mode::Strict {
-                return broken(Repair::Data(repair).to_string());
+            if repair.loses_data() {
+                return broken(repair.to_string());
             }
+            let number = stream.number;
+            self.file.note([Repair::harmless(format_args!("object {number}: {repair}"))]);
         }
         Ok(rows.fault())
     }

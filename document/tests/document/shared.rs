@@ -2,18 +2,22 @@
 
 use crate::common::*;
 use pdfbound::{Outcome, Settings};
-use pdfbound_document::{CheckOptions, CheckReport, check_ranges};
+use pdfbound_document::{CheckOptions, CheckReport, Document, check_ranges};
 use pdfbound_fixtures::sha256;
 use pdfbound_fixtures::shared::{self, list, number, text};
 use serde_json::Value;
 
-/// Checks with a flag of the command line. The face for ranges must give the same report.
+/// Checks with a flag of the command line. The face for ranges, and a document that is open, must
+/// give the same report.
 fn check_both(file: &[u8], flag: &str) -> CheckReport {
     let settings = Settings::builder().lenient(flag == "--lenient").build().unwrap();
     let options = CheckOptions::default().upload(flag == "--upload").sha256(true);
     let report = check_with(file, settings, options);
     let task = check_ranges(file.len() as u64, handle(settings), b"", options);
     assert_eq!(Server::new(file).run(task).unwrap(), report);
+    if let Ok(mut document) = Document::open(file, handle(settings)) {
+        assert_eq!(document.check(options), report);
+    }
     report
 }
 

@@ -10,6 +10,10 @@ fn uploaded(file: &[u8]) -> CheckReport {
     check_with(file, small(), upload())
 }
 
+fn forgiven(file: &[u8]) -> CheckReport {
+    check_with(file, small().to_builder().lenient(true).build().unwrap(), upload())
+}
+
 /// The text of a stream object, after its `obj`.
 fn body(entries: &str, data: &[u8]) -> Vec<u8> {
     let front = format!("<</Length {}{entries}>>stream\n", data.len());
@@ -55,6 +59,7 @@ fn a_stream_that_no_table_lists_counts_toward_the_limit() {
         let report = uploaded(&file);
         assert_eq!(report.outcome(), Outcome::DecodedSizeLimit, "{what}");
         assert!(report.error().unwrap().starts_with("unlisted object "), "{what}");
+        assert_eq!(forgiven(&file).error(), report.error(), "{what}");
     }
 }
 
@@ -89,6 +94,16 @@ fn repairs_pass_unless_they_lose_data() {
         ("no checksum", with(FLATE, &raw[..raw.len() - 4]), Outcome::Repaired),
         ("a wrong length", with("/Length 3", b"longer"), Outcome::Repaired),
         ("no table", whole[..inside + 520].to_vec(), Outcome::Repaired),
+        (
+            "an end at a flush",
+            with(FLATE, b"\x78\x9c\0\x01\0\xfe\xffq\0\0\0\xff\xff"),
+            Outcome::Repaired,
+        ),
+        (
+            "a wrong checksum",
+            with(FLATE, &[&raw[..raw.len() - 4], b"sum!"].concat()),
+            Outcome::Damaged,
+        ),
         ("truncated data", with(FLATE, &raw[..300]), Outcome::Damaged),
         ("a file cut in a stream", whole[..inside + 100].to_vec(), Outcome::Damaged),
         ("a file cut in a dictionary", whole[..inside - 15].to_vec(), Outcome::Damaged),
@@ -98,10 +113,92 @@ fn repairs_pass_unless_they_lose_data() {
         assert_eq!(report.outcome(), expected, "{what}");
         assert!(report.error().is_none_or(|error| error.contains("--lenient")), "{what}");
         let lenient = Settings::builder().lenient(true).build().unwrap();
-        assert_eq!(
-            check_with(&file, lenient, CheckOptions::default()).outcome(),
-            Outcome::Repaired
-        );
+        for options in [CheckOptions::default(), upload()] {
+            assert_eq!(check_with(&file, lenient, options).outcome(), Outcome::Repaired, "{what}");
+        }
+    }
+}
+
+#[test]
+fn no_flipped_bit_changes_the_content_of_an_upload_that_passes() {
+    let content = pdfbound_fixtures::pdf::showing("Pay 100").repeat(3);
+    let raw = encode::zlib(&content);
+    let digest = pdfbound_fixtures::sha256(&content);
+    let mut refused = 0;
+    for bit in 0..8 * raw.len() {
+        let mut flipped = raw.clone();
+        flipped[bit / 8] ^= 1 << (bit % 8);
+        let file = pdfbound_fixtures::pdf::with_content("/FlateDecode", &flipped);
+        let report = check_with(&file, small(), upload().sha256(true));
+        if report.error().is_some() {
+            assert_eq!(report.outcome(), Outcome::Damaged, "bit {bit}");
+            refused += 1;
+        } else {
+            let hex: String = report.streams[0]
+                .sha256
+                .unwrap()
+                .iter()
+                .map(|byte| format!("{byte:02x}"))
+                .collect();
+            assert_eq!(hex, digest, "bit {bit}");
+        }
+    }
+    assert!(refused > 7 * raw.len());
+}
+
+#[test]
+fn counting_skips_no_checksum_of_an_upload() {
+    let mut raw = encode::zlib(b"not a photo");
+    *raw.last_mut().unwrap() ^= 1;
+    let file = page().stream(6, "/Filter[/Fl/DCT]", &raw).with_table(ROOT);
+    assert_eq!(check_with(&file, small(), upload().size_only(true)).outcome(), Outcome::Damaged);
+}
+
+#[test]
+fn forgiven_damage_does_not_hide_the_start_of_an_inline_image() {
+    let content = b"q BI /W 1 /H 1 /F /Fl ID ";
+    let cut = [&[0x78, 0x9c, 0, 99, 0, !99, 0xff], &content[..]].concat();
+    let file = page().stream(6, FLATE, &cut).with_table(ROOT);
+    assert_eq!(uploaded(&file).outcome(), Outcome::Damaged);
+    assert_eq!(forgiven(&file).outcome(), Outcome::StructureLimit);
+}
+
+#[test]
+fn a_limit_outranks_every_other_refusal() {
+    let mut pdf = page();
+    pdf.stream(6, "/Filter/Paper", b"").stream(7, FLATE, b"not flate").stream(8, FLATE, &bomb());
+    let file = pdf.with_table(ROOT);
+    for report in [check(&file), uploaded(&file)] {
+        assert_eq!(report.outcome(), Outcome::DecodedSizeLimit);
+        assert!(report.error().unwrap().starts_with("object 8: "));
+    }
+}
+
+#[test]
+fn an_open_document_gives_the_report_of_the_free_check() {
+    let without_checksum =
+        |data: &[u8]| encode::zlib(data).split_last_chunk::<4>().unwrap().0.to_vec();
+    let mut length_in_repaired_container = page();
+    length_in_repaired_container.stream(6, "/Length 8 0 R", b"four");
+    length_in_repaired_container.packed_raw(7, &[8], 4, FLATE, &without_checksum(b"8 0 4"));
+    let with_rows = |tail: &[u8], encode: &dyn Fn(&[u8]) -> Vec<u8>| {
+        let mut pdf = page();
+        let (start, (rows, own, entries)) = (pdf.bytes.len(), pdf.xref_rows());
+        pdf.stream(own, &format!("{entries} {ROOT}"), &encode(&[&rows, tail].concat())).end(start)
+    };
+    let huge = b" BI /W 90000 /H 90000 /BPC 8 /CS /G /F /AHx ID 00> EI";
+    for (file, expected) in [
+        (length_in_repaired_container.with_xref_stream(ROOT), Outcome::Repaired),
+        (with_rows(b"", &without_checksum), Outcome::Repaired),
+        (with_rows(huge, &encode::zlib), Outcome::ImageSizeLimit),
+    ] {
+        let report = uploaded(&file);
+        assert_eq!(report.outcome(), expected);
+        let mut document = pdfbound_document::Document::open(&file[..], handle(small())).unwrap();
+        assert_eq!(document.check(upload()), report);
+        // What a strict call has left behind does not change the verdict.
+        let _ = document.object(8);
+        assert_eq!(document.check(upload()).streams, report.streams);
     }
 }
 
@@ -127,6 +224,7 @@ fn an_inline_image_is_decoded_and_limited_in_any_stream() {
             let file = page().stream(6, entries, &encode::zlib(&content)).with_table(ROOT);
             assert_eq!(check(&file).outcome(), Outcome::Ok);
             assert_eq!(uploaded(&file).outcome(), expected);
+            assert_eq!(forgiven(&file).outcome(), expected);
         }
     }
 }

@@ -99,7 +99,7 @@ typedef struct pdfbound_error {
   uint64_t offset;
   // 1 if lenient mode gets past this fault.
   uint32_t is_repairable;
-  // 1 for a repair after which the output is only a prefix.
+  // 1 for a repair after which the output is only a prefix, or fails its checksum.
   uint32_t loses_data;
   // Zeros, kept for later fields.
   uint64_t reserved[4];

@@ -21,7 +21,7 @@ pub struct pdfbound_error {
     pub offset: u64,
     /// 1 if lenient mode gets past this fault.
     pub is_repairable: u32,
-    /// 1 for a repair after which the output is only a prefix.
+    /// 1 for a repair after which the output is only a prefix, or fails its checksum.
     pub loses_data: u32,
     /// Zeros, kept for later fields.
     pub reserved: [u64; 4],

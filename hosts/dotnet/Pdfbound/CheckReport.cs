@@ -119,6 +119,6 @@ public sealed class StreamReport
     /// <summary>The repairs of its dictionary, its extent and its data.</summary>
     public IReadOnlyList<string> Repairs { get; }
 
-    /// <summary>Whether a repair left only part of the data.</summary>
+    /// <summary>Whether part of the data is missing, or it fails its checksum.</summary>
     public bool LosesData { get; }
 }

@@ -17,7 +17,7 @@ public enum Checksum
 
 /// <summary>A fault that reading got past.</summary>
 /// <param name="Message">What was wrong, and what was done about it.</param>
-/// <param name="LosesData">Whether part of the data is missing from the result.</param>
+/// <param name="LosesData">Whether part of the data is missing from the result, or it fails its checksum.</param>
 public sealed record Repair(string Message, bool LosesData)
 {
     internal static IReadOnlyList<Repair> List(long count, Func<int, NativeError> at)

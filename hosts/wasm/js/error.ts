@@ -28,7 +28,7 @@ export interface Place {
 /** A fault that lenient mode got past. */
 export interface Repair extends Place {
   readonly message: string;
-  /** Whether decoding gave up at the fault, so that the output is only a prefix. */
+  /** Whether the output is only a prefix, or fails its checksum. */
   readonly losesData: boolean;
 }
 

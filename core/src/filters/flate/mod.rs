@@ -97,6 +97,11 @@ impl Held {
         store(&mut self.places, self.len.into(), [byte]);
         self.len += 1;
     }
+
+    /// Whether these are the first bytes of `whole`, but for the line end before `endstream`.
+    fn begins(&self, whole: Self) -> bool {
+        whole.bytes().starts_with(self.bytes().trim_ascii_end())
+    }
 }
 
 #[derive(Clone, Default)]
@@ -253,8 +258,16 @@ impl Zlib {
 
     fn check(&mut self, call: &mut Call, expected: Held) -> Stepped {
         while self.held.len < expected.len {
-            let Some(byte) = call.byte() else { return call.starved(Err(Cause::ChecksumMissing)) };
-            self.held.push(byte);
+            match call.byte() {
+                Some(byte) => self.held.push(byte),
+                None if !call.last => return Ok(Flow::NeedsInput),
+                None if call.count_only || self.held.begins(expected) => {
+                    return Err(Cause::ChecksumMissing);
+                }
+                // Damage near the end of the body makes the engine read on into the checksum. What
+                // is left of it is then short, and wrong.
+                None => break,
+            }
         }
         let verdict = if call.count_only {
             Checksum::NotComputed

@@ -142,6 +142,8 @@ fn json_says_whether_data_was_lost() {
         let stream = list(&line["streams"]).iter().find(|line| line["object"] == case["obj"]);
         // That case is cut exactly at a flush, which looks like an end.
         let lost = case["lenient"] == "partial" && case["name"] != "objstm-truncated";
-        assert_eq!(stream.unwrap()["loses_data"], lost, "{}", case["name"]);
+        let stream = stream.unwrap();
+        let is_wrong = stream["checksum"] == "failed";
+        assert_eq!(stream["loses_data"], lost || is_wrong, "{}", case["name"]);
     }
 }

@@ -208,7 +208,9 @@ fn a_refused_file_has_an_error_of_its_own_in_json() {
     let file = with_streams(&[("", b"sound"), ("/Filter /Fl", &wrong_checksum())]);
     let report = pdfbound("check --json").arg(&file).run().exits(1).line();
     assert!(text(&report["error"]).starts_with("object 6: filter 1 (FlateDecode)"), "{report}");
-    let report = pdfbound("check --json --upload").arg(&file).run().exits(0).line();
+    let report = pdfbound("check --json --upload").arg(&file).run().exits(1).line();
+    assert_eq!(report["streams"][1]["loses_data"], true);
+    let report = pdfbound("check --json --upload --lenient").arg(&file).run().exits(0).line();
     assert_eq!((report.get("error"), &report["streams"][1]["listed"]), (None, &true.into()));
 }
 
