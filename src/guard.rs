@@ -2,7 +2,7 @@
 
 use crate::spare::with_workspace;
 use crate::{Budget, Cause, Checksum, Container, Decoded, Decoder, Error, Filter, Object, Plan};
-use crate::{Handle, Settings, decode_up_to};
+use crate::{Handle, Setting, Settings, decode_up_to};
 
 /// The borrowed form of a [`Handle`]: a document's budget and settings.
 ///
@@ -46,32 +46,43 @@ impl<'a> Guard<'a> {
     /// Trips the budget if `error` is a limit, and hands it back. Pass it the errors of work that
     /// did not go through this guard, such as a lookup with a budget of its own.
     pub fn latch(&self, error: Error) -> Error {
-        if error.outcome().is_limit() {
-            self.budget.trip(error.cause());
-        }
-        error
+        self.budget.latch(error)
     }
 
     /// Decodes a stream in the settings' mode, up to their `max_stream`.
     pub fn decode(&self, filters: &[Filter], raw: &[u8]) -> Result<Decoded, Error> {
-        self.hold(filters, raw).map_err(|error| self.latch(error))
+        self.hold(filters, raw, self.settings.max_stream()).map_err(|error| self.latch(error))
+    }
+
+    /// As [`decode`](Self::decode), with a `max_stream` for this call alone, such as an image's
+    /// size. A stream over it fails as `object-size-limit`, but the document goes on.
+    pub fn decode_up_to(
+        &self,
+        filters: &[Filter],
+        raw: &[u8],
+        max_stream: u64,
+    ) -> Result<Decoded, Error> {
+        self.hold(filters, raw, max_stream).map_err(|error| match error.cause() {
+            Cause::TooLargeToHold => error,
+            _ => self.latch(error),
+        })
     }
 
     /// As [`decode`](Self::decode), but a stream over `max_stream` gives `None`, and the document
     /// goes on. What was decoded of it stays charged.
     pub fn decode_or_skip(&self, filters: &[Filter], raw: &[u8]) -> Result<Option<Decoded>, Error> {
-        match self.hold(filters, raw) {
+        match self.decode_up_to(filters, raw, self.settings.max_stream()) {
             Ok(decoded) => Ok(Some(decoded)),
             // An earlier call may have tripped the budget with the same cause. That one stands.
             Err(error) if error.cause() == Cause::TooLargeToHold => {
                 self.budget.check().map(|()| None)
             }
-            Err(error) => Err(self.latch(error)),
+            Err(error) => Err(error),
         }
     }
 
-    fn hold(&self, filters: &[Filter], raw: &[u8]) -> Result<Decoded, Error> {
-        decode_up_to(&self.plan(filters)?, raw, self.budget, self.settings.max_stream())
+    fn hold(&self, filters: &[Filter], raw: &[u8], max_stream: u64) -> Result<Decoded, Error> {
+        decode_up_to(&self.plan(filters)?, raw, self.budget, max_stream)
     }
 
     /// As [`lookup`](crate::lookup), under the settings' `max_object` and `max_lookup`. A
@@ -83,13 +94,8 @@ impl<'a> Guard<'a> {
         number: u64,
         index: Option<u64>,
     ) -> Result<Object, Error> {
-        let max_object = match container.max_object() {
-            // The default is nobody's choice, so it must not undo a setting that was raised.
-            Container::DEFAULT_MAX_OBJECT => self.settings.max_object(),
-            chosen => chosen.min(self.settings.max_object()),
-        };
-        let container = container.clone().with_max_object(max_object);
-        let budget = self.budget.child(self.settings.max_lookup());
+        let container = container.clone().with_max_object_at_most(self.settings.max_object());
+        let budget = self.budget.child(self.settings.max_lookup()).named(Setting::MaxLookup);
         crate::lookup(&container, source, number, index, &budget).map_err(|error| self.latch(error))
     }
 
@@ -119,7 +125,8 @@ impl<'a> Guard<'a> {
         });
         let report = report.map_err(latch)?;
         let hold = |size: u64| {
-            if size > max_stream { Err(latch(Cause::TooLargeToHold.into())) } else { Ok(()) }
+            let too_large = Error::over(Cause::TooLargeToHold, Setting::MaxStream, max_stream);
+            if size > max_stream { Err(latch(too_large)) } else { Ok(()) }
         };
         hold(report.output_bytes)?;
 

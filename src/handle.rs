@@ -1,6 +1,6 @@
 //! The owned form of a document's budget, settings and deadline.
 
-use crate::{Budget, Cause, Container, Decoded, Error, Filter, Guard, Object, Settings};
+use crate::{Budget, Cause, Container, Decoded, Error, Filter, Guard, Object, Setting, Settings};
 use pdfbound_core::{Account, Level, Nested};
 use std::fmt;
 use std::sync::Arc;
@@ -58,7 +58,7 @@ impl Handle {
         let alarm = deadline.map(|deadline| -> Alarm {
             Box::new(move || (Instant::now() >= deadline).then_some(Cause::Timeout))
         });
-        let account = Account::new(limit);
+        let account = account(limit, &settings);
         Self(Arc::new(Node { account, settings, deadline, alarm, parent: None }))
     }
 
@@ -66,7 +66,7 @@ impl Handle {
     /// its charges count against both, it stops when either trips, and it trips alone.
     pub fn child(&self, limit: u64) -> Self {
         Self(Arc::new(Node {
-            account: Account::new(limit),
+            account: account(limit, &self.0.settings),
             settings: self.0.settings,
             deadline: self.0.deadline,
             alarm: None,
@@ -106,6 +106,17 @@ impl Handle {
         self.with_guard(|guard| guard.decode(filters, raw))
     }
 
+    /// As [`decode`](Self::decode), with a `max_stream` for this call alone, such as an image's
+    /// size. A stream over it fails as `object-size-limit`, but the document goes on.
+    pub fn decode_up_to(
+        &self,
+        filters: &[Filter],
+        raw: &[u8],
+        max_stream: u64,
+    ) -> Result<Decoded, Error> {
+        self.with_guard(|guard| guard.decode_up_to(filters, raw, max_stream))
+    }
+
     /// As [`decode`](Self::decode), but a stream over `max_stream` gives `None`, and the document
     /// goes on. What was decoded of it stays charged.
     pub fn decode_or_skip(&self, filters: &[Filter], raw: &[u8]) -> Result<Option<Decoded>, Error> {
@@ -138,6 +149,13 @@ impl Handle {
     pub fn with_guard<T>(&self, work: impl FnOnce(Guard<'_>) -> T) -> T {
         work(Guard::of(self, &self.budget()))
     }
+}
+
+/// An account whose errors name the settings, as far as its limits come from them.
+fn account(limit: u64, settings: &Settings) -> Account {
+    let is_set = limit == settings.max_decoded();
+    let setting = if is_set { Setting::MaxDecoded } else { Setting::Budget };
+    Account::new(limit).described(setting, settings.timeout().as_nanos().try_into().ok())
 }
 
 impl Nested for Node {

@@ -38,7 +38,7 @@ impl fmt::Debug for SharedBytes {
 /// It is a [`Pull`]. The first work is the pass that builds it, and after that each
 /// [`look_up`](Self::look_up) starts new work. Lookups that go through the container in order, or in
 /// a few interleaved runs, decode it about once together, whatever its filters. One that is served
-/// from memory wants no input. All input that is used is checked, as by an [`IndexedLookup`].
+/// from memory wants no input. A lookup is checked and charged as an [`IndexedLookup`] is.
 ///
 /// ```
 /// use pdfbound::{Budget, Container, Mode, OwnedIndex, Plan, Pull, Slot};
@@ -81,7 +81,7 @@ enum State {
     Scanning(Box<IndexedLookup<SharedBytes, Spare, Growing<u8>>>),
     Decoding(Read),
     /// There is an object, or this is why not.
-    Answered(Result<(), Cause>),
+    Answered(Result<(), Error>),
 }
 
 #[derive(Debug)]
@@ -257,12 +257,16 @@ impl Built {
     }
 
     fn advance(&mut self, budget: &Budget<'_>, input: &[u8], account: &mut Account) -> Progress {
+        let seeking = budget.seeking();
         match &mut self.state {
-            State::Searching(search) => match search.search_table(&self.index, budget)? {
+            State::Searching(search) => match search.search_table(&self.index, &seeking)? {
                 Searched::Paused => Ok(Flow::Unfinished),
                 Searched::NeedsHeader => self.begin_scan(),
-                Searched::Ended(Ok(range)) => self.begin_copy(range, budget, account),
-                Searched::Ended(Err(cause)) => self.answer(Err(cause)),
+                Searched::Ended(Ok(range)) => {
+                    account.charge_copy(budget, range.end - range.start)?;
+                    self.begin_copy(range, &seeking, account)
+                }
+                Searched::Ended(Err(error)) => self.answer(Err(error)),
             },
             State::Scanning(lookup) => {
                 let fed = lookup.feed(budget, input);
@@ -274,7 +278,7 @@ impl Built {
                 let answer = match lookup.object() {
                     Ok(bytes) => reserve(&mut self.object, bytes.len() as u64)
                         .map(|()| self.object.extend_from_slice(bytes)),
-                    Err(error) => Err(error.cause()),
+                    Err(error) => Err(error),
                 };
                 self.answer(answer)
             }
@@ -282,7 +286,7 @@ impl Built {
                 match self.recent.read(
                     &self.index,
                     read,
-                    budget,
+                    &seeking,
                     input,
                     &mut self.object,
                     account,
@@ -308,11 +312,11 @@ impl Built {
     fn begin_copy(
         &mut self,
         mut range: Range<u64>,
-        budget: &Budget<'_>,
+        seeking: &Budget<'_>,
         account: &mut Account,
     ) -> Progress {
-        if let Err(cause) = reserve(&mut self.object, range.end - range.start) {
-            return self.answer(Err(cause));
+        if let Err(error) = reserve(&mut self.object, range.end - range.start) {
+            return self.answer(Err(error));
         }
         while !range.is_empty() {
             let known = match self.index.held(range.clone()) {
@@ -321,25 +325,24 @@ impl Built {
             };
             if known.is_empty() {
                 self.state =
-                    State::Decoding(self.recent.begin(&self.index, range, budget, account)?);
+                    State::Decoding(self.recent.begin(&self.index, range, seeking, account)?);
                 return Ok(Flow::Unfinished);
             }
-            account.charge_copy(budget, known.len())?;
             self.object.extend_from_slice(known);
             range.start += known.len() as u64;
         }
         self.answer(Ok(()))
     }
 
-    fn answer(&mut self, answer: Result<(), Cause>) -> Progress {
+    fn answer(&mut self, answer: Result<(), Error>) -> Progress {
         self.state = State::Answered(answer);
         Ok(Flow::Finished)
     }
 }
 
-fn reserve(object: &mut Vec<u8>, len: u64) -> Result<(), Cause> {
+fn reserve(object: &mut Vec<u8>, len: u64) -> Result<(), Error> {
     let len = usize::try_from(len).map_err(|_| Cause::TooLargeToHold)?;
-    object.try_reserve_exact(len).map_err(|_| Cause::TooLargeToHold)
+    object.try_reserve_exact(len).map_err(|_| Cause::TooLargeToHold.into())
 }
 
 impl Pull for OwnedIndex {

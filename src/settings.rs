@@ -16,10 +16,11 @@ const MAX_WORKERS: usize = 64;
 /// ```
 ///
 /// With the `serde` feature, the keys are the names of the builder's methods, but for
-/// `timeout_seconds`. Missing keys get their defaults, and unknown ones are errors.
+/// `timeout_seconds`. Missing keys get their defaults, and unknown ones are errors. Every key is
+/// written, so formats that store fields by position work too.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(try_from = "SettingsBuilder"))]
+#[cfg_attr(feature = "serde", serde(try_from = "SettingsBuilder", into = "SettingsBuilder"))]
 pub struct Settings(SettingsBuilder);
 
 /// [`Settings`] that have yet to be checked.
@@ -31,16 +32,13 @@ pub struct SettingsBuilder {
     max_decoded: u64,
     max_stream: u64,
     max_object: u64,
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     max_lookup: Option<u64>,
     index_memory: u64,
     timeout_seconds: f64,
     workers: usize,
     lenient: bool,
     // Later keys go last, for the formats that store fields by position.
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     max_image: Option<u64>,
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     max_memory: Option<u64>,
 }
 
@@ -62,7 +60,8 @@ impl Default for SettingsBuilder {
 }
 
 impl SettingsBuilder {
-    /// Decoded bytes per document: 64 KiB and up, 128 MiB by default.
+    /// Decoded bytes per document: 64 KiB and up, 128 MiB by default. Whatever reads a whole file
+    /// allows the file's own size besides.
     pub fn max_decoded(self, max_decoded: u64) -> Self {
         Self { max_decoded, ..self }
     }
@@ -132,6 +131,12 @@ impl SettingsBuilder {
             Some((setting, range, _)) => Err(SettingsError { setting, range }),
             None => Ok(Settings(self)),
         }
+    }
+}
+
+impl From<Settings> for SettingsBuilder {
+    fn from(settings: Settings) -> Self {
+        settings.to_builder()
     }
 }
 

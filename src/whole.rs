@@ -2,7 +2,7 @@
 
 use crate::spare::with_workspace;
 use crate::{Budget, Container, Decoder, Error, Growing, Lookup, Plan, Pull, Report};
-use crate::{Cause, Settings, Slot, Summary};
+use crate::{Cause, Setting, Settings, Slot, Summary};
 
 /// Output up to this size arrives in one chunk, whatever the last filter.
 const SMALL_STREAM: usize = 16 * 1024;
@@ -49,7 +49,12 @@ pub fn decode_up_to(
         let (mut decoder, mut output) = (Decoder::new(plan, workspace)?, Growing::new(max_stream));
         // A long stream seldom shrinks, so starting at its length saves growing step by step.
         output.reserve(if raw.len() > SMALL_STREAM { raw.len() } else { 0 });
-        decoder.copy(budget, raw, true, &mut output)?;
+        if let Err(error) = decoder.copy(budget, raw, true, &mut output) {
+            // Otherwise it was the allocator that refused, or the budget.
+            let is_over = decoder.report().output_bytes > max_stream;
+            let too_large = Error::over(Cause::TooLargeToHold, Setting::MaxStream, max_stream);
+            return Err(if is_over { too_large } else { error });
+        }
         Ok(Decoded {
             bytes: output.into_vec(),
             stops_at: plan.stops_at(),
@@ -80,7 +85,7 @@ pub fn lookup(
     with_workspace(|workspace| {
         let mut store = Growing::new(u64::MAX);
         let mut lookup = Lookup::new(container, [Slot::new(number, index)], workspace, &mut store)?;
-        lookup.run(budget, source)?;
+        lookup.run(budget, source).map_err(|error| error.in_object(number))?;
         lookup.object(0)?;
         let summary = lookup.summary().clone();
         Ok(Object { bytes: store.into_vec(), summary })

@@ -81,20 +81,42 @@ fn settings_are_checked_when_they_are_deserialized() {
 
 #[test]
 #[cfg(feature = "serde")]
-fn settings_of_the_first_release_load_and_are_written_as_they_were() {
+fn settings_of_both_releases_load() {
     let text = concat!(
         r#"{"max_decoded":70000,"max_stream":2,"max_object":3,"max_lookup":80000,"#,
         r#""index_memory":0,"timeout_seconds":1.5,"workers":4,"lenient":true}"#
     );
     let settings: Settings = serde_json::from_str(text).unwrap();
     assert_eq!((settings.max_lookup(), settings.max_image()), (80_000, None));
-    assert_eq!(serde_json::to_string(&settings).unwrap(), text);
     let by_position = serde_json::from_str::<Settings>("[70000,2,3,80000,0,1.5,4,true]");
     assert_eq!(by_position.unwrap(), settings);
 
-    let limited = settings.to_builder().max_image(9).build().unwrap();
-    let text = serde_json::to_string(&limited).unwrap();
-    assert_eq!(serde_json::from_str::<Settings>(&text).unwrap().max_image(), Some(9));
+    let second = concat!(
+        r#"{"max_decoded":70000,"max_stream":2,"max_object":3,"index_memory":0,"#,
+        r#""timeout_seconds":1.5,"workers":4,"lenient":true,"max_image":9,"max_memory":10}"#
+    );
+    let builder = Settings::builder().max_decoded(70_000).max_stream(2).max_object(3);
+    let builder = builder.index_memory(0).timeout(Duration::from_millis(1500)).workers(4);
+    let builder = builder.lenient(true);
+    assert_eq!(settings, builder.max_lookup(80_000).build().unwrap());
+    let loaded: Settings = serde_json::from_str(second).unwrap();
+    assert_eq!(loaded, builder.max_image(9).max_memory(10).build().unwrap());
+}
+
+#[test]
+#[cfg(feature = "serde")]
+fn settings_make_a_round_trip_by_name_and_by_position() {
+    for set in 0..8 {
+        let mut builder = Settings::builder().index_memory(5).lenient(true);
+        builder = if set & 1 > 0 { builder.max_lookup(80_000) } else { builder };
+        builder = if set & 2 > 0 { builder.max_image(9) } else { builder };
+        builder = if set & 4 > 0 { builder.max_memory(10) } else { builder };
+        let settings = builder.build().unwrap();
+        let stored = postcard::to_slice(&settings, &mut [0; 128]).unwrap().to_vec();
+        assert_eq!(postcard::from_bytes(&stored), Ok(settings), "{set}");
+        let text = serde_json::to_string(&settings).unwrap();
+        assert_eq!(serde_json::from_str::<Settings>(&text).unwrap(), settings, "{set}");
+    }
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! What can go wrong, and the stable code that each failure is reported under.
 
 use crate::kind::Label;
+use crate::setting::Setting;
 use core::fmt;
+use core::num::NonZeroU32;
 
 macro_rules! outcomes {
     ($($name:ident $code:literal $doc:literal)*) => {
@@ -111,9 +113,9 @@ causes! {
         ObjectCutShort "the end of the object is lost"
     }
     NotFound { NoSuchObject "the object stream has no entry with that number" }
-    DecodedSizeLimit { DecodedSizeLimit "the decoded size is over the limit; raise it to go on" }
+    DecodedSizeLimit { DecodedSizeLimit "the decoded size is over the limit" }
     WorkLimit { WorkLimit "the work is over its allowance, which grows with the decoded-size limit" }
-    ObjectSizeLimit { TooLargeToHold "the data is too large to hold; raise its limit or stream it" }
+    ObjectSizeLimit { TooLargeToHold "the data is too large to hold" }
     StructureLimit {
         ChainTooLong "the chain has more than 16 filters"
         RowsTooWide "the predictor rows are over their limit, 4 MiB by default; check Columns"
@@ -138,10 +140,14 @@ causes! {
     WorkerFailed { WorkerFailed "the job panicked, or its thread could not start" }
     // A cause keeps its discriminant, so later ones go at the end.
     Damaged { OnlyLineEnd "the data is only a line end" }
-    ImageSizeLimit { ImageSizeLimit "an image's decoded size is over the limit; raise it to go on" }
+    ImageSizeLimit { ImageSizeLimit "an image's decoded size is over the limit" }
     InvalidUse { StageMisbehaved "a stage supplied from outside stalled, or gave a false account of its input" }
     Damaged { BadBrotli "the Brotli data is corrupt" }
     StructureLimit { WindowTooLarge "the data declares a window over the limit, 16 MiB by default and twice that for a chain; encode it with a smaller one" }
+    StructureLimit {
+        TooManyObjects "the file lists more objects than the decoded-size limit allows"
+        ParserMemory "the parser would need more memory than it may have"
+    }
 }
 
 /// The code, such as `decoded-size-limit`.
@@ -178,17 +184,55 @@ pub struct Error {
     pub(crate) filter: Option<Label>,
     detail: Detail,
     repairable: bool,
+    /// The setting that a limit comes from. `value` is 0 if there is none.
+    setting: Option<Setting>,
+    value: u64,
+    object: Option<NonZeroU32>,
 }
 
 impl Error {
+    const fn new(cause: Cause) -> Self {
+        let detail = Detail::None;
+        Self {
+            cause,
+            filter: None,
+            detail,
+            repairable: false,
+            setting: None,
+            value: 0,
+            object: None,
+        }
+    }
+
+    /// A limit that was passed because `setting` is `value`.
+    pub const fn over(cause: Cause, setting: Setting, value: u64) -> Self {
+        Self { setting: Some(setting), value, ..Self::new(cause) }
+    }
+
+    /// Names the object that a limit was met in. Any other error stays as it is, and so does one that
+    /// names an object already.
+    #[must_use]
+    pub fn in_object(self, number: u64) -> Self {
+        let object = u32::try_from(number).ok().and_then(NonZeroU32::new);
+        if self.outcome().is_limit() {
+            Self { object: self.object.or(object), ..self }
+        } else {
+            self
+        }
+    }
+
     /// Damage that a layer above the filters found, at `offset` in the decoded data.
     #[doc(hidden)]
     pub const fn at(cause: Cause, offset: u64, repairable: bool) -> Self {
-        Self { cause, filter: None, detail: Detail::Offset(offset), repairable }
+        Self::new(cause).at_offset(offset).repairable(repairable)
     }
 
     pub(crate) const fn of_filter(label: Label, cause: Cause) -> Self {
-        Self { cause, filter: Some(label), detail: Detail::None, repairable: false }
+        Self::new(cause).in_filter(label)
+    }
+
+    pub(crate) const fn in_filter(self, label: Label) -> Self {
+        Self { filter: Some(label), ..self }
     }
 
     pub(crate) fn needing(stages: usize, bytes: usize) -> Self {
@@ -212,6 +256,16 @@ impl Error {
     /// The stable outcome of the failure.
     pub const fn outcome(&self) -> Outcome {
         self.cause.outcome()
+    }
+
+    /// The setting that a limit comes from, and its value. A fixed limit has none.
+    pub fn setting(&self) -> Option<(Setting, u64)> {
+        self.setting.map(|setting| (setting, self.value))
+    }
+
+    /// The object that a limit was met in, if the call knew its number.
+    pub fn object(&self) -> Option<u64> {
+        self.object.map(|number| number.get().into())
     }
 
     /// The filter that failed: its position in the chain, from 0, and its full name.
@@ -244,12 +298,15 @@ impl Error {
 
 impl From<Cause> for Error {
     fn from(cause: Cause) -> Self {
-        Self { cause, filter: None, detail: Detail::None, repairable: false }
+        Self::new(cause)
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(number) = self.object() {
+            write!(f, "object {number}: ")?;
+        }
         match (self.stage(), self.offset()) {
             (Some((n, name)), Some(at)) => write!(f, "filter {} ({name}), byte {at}: ", n + 1)?,
             (Some((n, name)), None) => write!(f, "filter {} ({name}): ", n + 1)?,
@@ -259,6 +316,10 @@ impl fmt::Display for Error {
         f.write_str(self.cause.message())?;
         if let Detail::Needs { stages, bytes } = self.detail {
             write!(f, " (stages: {stages}, bytes of workspace: {bytes})")?;
+        }
+        if let Some((setting, value)) = self.setting() {
+            write!(f, "; raise {}, which is ", setting.name())?;
+            setting.write_value(value, f)?;
         }
         Ok(())
     }

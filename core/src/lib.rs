@@ -35,6 +35,7 @@ mod bytes;
 mod error;
 mod invariant;
 mod kind;
+mod setting;
 mod status;
 mod work;
 
@@ -64,6 +65,7 @@ pub use filter::Filter;
 pub use invariant::Invariant;
 pub use plan::{Mode, Plan};
 pub use report::{Checksum, Repair, Report};
+pub use setting::Setting;
 pub use status::Status;
 
 /// The most bytes that a stage reads or writes between two looks at the budget, and so the size of

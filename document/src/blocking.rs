@@ -8,7 +8,7 @@ use crate::objects::{Object, Place};
 use crate::reader::{File, Reader, with_retry};
 use crate::stream::{Data, Decoding, Stream, StreamReader};
 use crate::{Location, Repair, Value};
-use pdfbound::{Cause, Guard, Handle, Member, Plan};
+use pdfbound::{Cause, Guard, Handle, Member, Plan, Setting};
 use std::fmt;
 use std::ops::Range;
 
@@ -126,9 +126,14 @@ impl<S: Source, B: Bounds> Document<S, B> {
         self.file.repairs()
     }
 
+    /// The bytes that lookups and walks have decoded so far, with those that an index decoded again.
+    pub fn lookup_bytes(&self) -> u64 {
+        self.file.lookups.decoded_bytes
+    }
+
     /// The most memory that lookups and walks have used at once: decoder, slots, objects and indexes.
     pub fn peak_buffer_bytes(&self) -> u64 {
-        self.file.peak_buffer_bytes
+        self.file.lookups.peak_buffer_bytes
     }
 
     /// The newest trailer dictionary with a `/Root`, or null if a rebuilt file has none.
@@ -206,7 +211,9 @@ impl<S: Source, B: Bounds> Document<S, B> {
             match reader.plan(stream) {
                 Ok(plan) => {
                     let paid = reader.take_paid(stream);
-                    reader.run(stream, &adapt(plan), paid, sink).await
+                    let decoding = reader.run(stream, &adapt(plan), paid, sink).await;
+                    let result = decoding.result.map_err(|error| error.in_object(stream.number));
+                    Decoding { result, ..decoding }
                 }
                 Err(error) => Decoding::refused(error),
             }
@@ -233,7 +240,7 @@ impl<S: Source, B: Bounds> Document<S, B> {
     /// A copy of part of the file, such as a stream's raw data, up to the settings' `max_stream`.
     pub fn raw(&mut self, range: Range<u64>) -> Result<Vec<u8>> {
         let limit = self.file.settings.max_stream();
-        call!(self, |reader| reader.copy(range, limit))
+        call!(self, |reader| reader.copy(range, Setting::MaxStream, limit))
     }
 
     /// Looks up a member of an object stream, as a parser that follows references does. The first
@@ -287,6 +294,7 @@ impl<S: Source, B: Bounds> Document<S, B> {
                 reader.walk(container, settings.mode(), settings.max_object(), &mut *visit).await
             })
         })
+        .map_err(|error| error.in_object(container))
     }
 
     /// Decodes every stream, keeps nothing, and reports. [`check`] also reports on a file that does

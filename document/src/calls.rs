@@ -1,6 +1,6 @@
 //! The calls that both faces offer, each with its retry. A face only serves their reads.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::image::Image;
 use crate::objects::{Object, Place};
 use crate::reader::{Reader, TRAILER, with_retry};
@@ -8,7 +8,7 @@ use crate::stream::Stream;
 use crate::structure::Placed;
 use crate::syntax::{Keep, Parser};
 use crate::{Location, Reference, Repair, Value, prices};
-use pdfbound::{Budget, Cause, Settings};
+use pdfbound::{Budget, Cause, Setting, Settings};
 use std::ops::Range;
 
 /// A parsed value may take this many times the settings' `max_object`, and this much at least.
@@ -18,7 +18,7 @@ const MIN_VALUE_BYTES: u64 = 64 << 10;
 impl<'a> Reader<'a> {
     /// The budget of one lookup and its retry.
     pub(crate) fn lookup_budget(&self) -> Budget<'a> {
-        self.budget.child(self.file.settings.max_lookup())
+        self.budget.child(self.file.settings.max_lookup()).named(Setting::MaxLookup)
     }
 
     pub(crate) async fn call_trailer(&mut self) -> Result<Value> {
@@ -30,13 +30,21 @@ impl<'a> Reader<'a> {
     pub(crate) async fn call_trailer_text(&mut self) -> Result<Option<Vec<u8>>> {
         let Some(at) = self.file.trailer else { return Ok(None) };
         let end = self.parse(Parser::for_value(at, Keep::StreamKeys)).await?.end;
-        self.copy(at..end, self.file.settings.max_object()).await.map(Some)
+        self.copy_object(at..end).await.map(Some)
     }
 
     pub(crate) async fn call_value(&mut self, number: u32) -> Result<Value> {
         let budget = self.lookup_budget();
         let mut reader = self.charging(&budget);
-        with_retry!(reader, reader.value(number))
+        let max_object = reader.file.settings.max_object();
+        let explain = |error: Error| match error {
+            // The parser knows its room, but not where that comes from.
+            Error::Data(error) if error == Cause::TooLargeToHold.into() => {
+                Error::too_large(Setting::MaxObject, max_object)
+            }
+            other => other,
+        };
+        with_retry!(reader, reader.value(number)).map_err(|error| explain(error).in_object(number))
     }
 
     async fn value(&mut self, number: u32) -> Result<Value> {
@@ -69,7 +77,7 @@ impl<'a> Reader<'a> {
     pub(crate) async fn call_text(&mut self, number: u32) -> Result<Vec<u8>> {
         let budget = self.lookup_budget();
         let mut reader = self.charging(&budget);
-        with_retry!(reader, reader.text(number))
+        with_retry!(reader, reader.text(number)).map_err(|error| error.in_object(number))
     }
 
     async fn text(&mut self, number: u32) -> Result<Vec<u8>> {
@@ -77,7 +85,7 @@ impl<'a> Reader<'a> {
             Location::File { offset, .. } => {
                 let (header, parsed) =
                     self.read(Placed { offset, number }, Keep::StreamKeys).await?;
-                self.copy(header.body..parsed.end, self.file.settings.max_object()).await
+                self.copy_object(header.body..parsed.end).await
             }
             Location::Packed { .. } => {
                 let object = self.member(number, None).await?;
@@ -87,12 +95,21 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A copy of as much of `range` as lies inside the file.
-    pub(crate) async fn copy(&mut self, range: Range<u64>, limit: u64) -> Result<Vec<u8>> {
+    async fn copy_object(&mut self, range: Range<u64>) -> Result<Vec<u8>> {
+        self.copy(range, Setting::MaxObject, self.file.settings.max_object()).await
+    }
+
+    /// A copy of as much of `range` as lies inside the file, up to `setting`, whose value is `limit`.
+    pub(crate) async fn copy(
+        &mut self,
+        range: Range<u64>,
+        setting: Setting,
+        limit: u64,
+    ) -> Result<Vec<u8>> {
         self.budget.check()?;
         let range = range.start..range.end.min(self.file.input.len);
         if range.end.saturating_sub(range.start) > limit {
-            return Err(Cause::TooLargeToHold.into());
+            return Err(Error::too_large(setting, limit));
         }
         let mut bytes = Vec::new();
         self.file.input.copy(self.budget, range, &mut bytes).await.map(|()| bytes)
@@ -105,7 +122,7 @@ impl<'a> Reader<'a> {
     ) -> Result<Object> {
         let budget = self.lookup_budget();
         let mut reader = self.charging(&budget);
-        with_retry!(reader, reader.member(number, named))
+        with_retry!(reader, reader.member(number, named)).map_err(|error| error.in_object(number))
     }
 
     pub(crate) async fn call_stream(&mut self, number: u32) -> Result<Stream> {
@@ -115,11 +132,12 @@ impl<'a> Reader<'a> {
             }
             self.stream(number).await
         })
+        .map_err(|error| error.in_object(number))
     }
 
     pub(crate) async fn call_image(&mut self, stream: &Stream) -> Result<Option<Image>> {
         let limit = self.file.settings.max_image().unwrap_or(Settings::DEFAULT_MAX_IMAGE);
-        self.image(stream, limit).await
+        self.image(stream, limit).await.map_err(|error| error.in_object(stream.number))
     }
 
     pub(crate) async fn call_stream_numbers(&mut self) -> Result<Vec<u32>> {

@@ -107,7 +107,12 @@ impl Reader<'_> {
         self.resolve_all(&mut id).await?;
         let id = id.as_array().and_then(<[Value]>::first).and_then(Value::as_string).unwrap_or(&[]);
         Ok(match Security::open(&encrypt, id, &self.file.password, self.budget) {
-            Ok(security) => Encryption::Open { security: Box::new(security), dictionary },
+            Ok(mut security) => {
+                if security.has_rival_key() && Box::pin(self.prefers_rival_key(&security)).await? {
+                    security.swap_keys();
+                }
+                Encryption::Open { security: Box::new(security), dictionary }
+            }
             Err(Refusal::Limit(error)) => return Err(error.into()),
             Err(Refusal::NeedsPassword) => Encryption::Locked(self.file.when_locked.clone()),
             Err(refusal) => Encryption::Locked(refusal.into()),

@@ -1,7 +1,7 @@
 //! What can go wrong with a document.
 
 use crate::image::Image;
-use pdfbound::{Cause, Outcome};
+use pdfbound::{Cause, Outcome, Setting};
 use std::collections::TryReserveError;
 use std::sync::Arc;
 use std::{fmt, io};
@@ -18,7 +18,7 @@ pub enum Error {
     Broken(String),
     /// This part of the file's structure passes the reader's limit.
     Limit(&'static str),
-    /// As [`Limit`](Self::Limit), in an object that the caller did not name.
+    /// As [`Limit`](Self::Limit), in the object with this number.
     LimitIn(u32, &'static str),
     /// A stream's dictionary is wrong in this way. The rest of the file may be sound.
     Malformed(&'static str),
@@ -56,32 +56,52 @@ impl Error {
     pub fn limit(&self) -> Option<pdfbound::Error> {
         match self {
             Self::Data(error) if error.outcome().is_limit() => Some(*error),
-            Self::Limit(_) | Self::LimitIn(..) => Some(Cause::StructureLimit.into()),
-            Self::ImageTooLarge(_) => Some(Cause::ImageSizeLimit.into()),
+            Self::Limit(_) => Some(Cause::StructureLimit.into()),
+            Self::LimitIn(number, _) => {
+                Some(pdfbound::Error::from(Cause::StructureLimit).in_object((*number).into()))
+            }
+            Self::ImageTooLarge(image) => Some(image.too_large()),
             _ => None,
         }
     }
 
     /// The message, with the command line's flag that would get past the failure.
     pub fn with_advice(&self) -> String {
-        let advice = match self {
-            Self::NeedsPassword => "; give it with --password or --password-file",
-            Self::ImageTooLarge(_) => " (--max-image)",
-            Self::Data(error) => match error.cause() {
-                Cause::DecodedSizeLimit | Cause::WorkLimit => " (--max-decoded)",
-                Cause::TooLargeToHold => " (--max-object)",
-                Cause::ImageSizeLimit => " (--max-image)",
-                Cause::Timeout => "; allow more time with --timeout",
-                _ if error.is_repairable() => "; --lenient recovers what it can",
-                _ => "",
-            },
-            _ => "",
-        };
-        format!("{self}{advice}")
+        let message = self.to_string();
+        if let Some((setting, _)) = self.limit().and_then(|limit| limit.setting()) {
+            let flag = match setting {
+                Setting::MaxDecoded | Setting::MaxLookup => "--max-decoded",
+                Setting::MaxObject => "--max-object",
+                Setting::MaxImage => "--max-image",
+                Setting::Timeout => "--timeout",
+                _ => return message,
+            };
+            return message.replacen(setting.name(), &format!("{} ({flag})", setting.name()), 1);
+        }
+        match self {
+            Self::NeedsPassword => message + "; give it with --password or --password-file",
+            Self::Data(error) if error.is_repairable() => {
+                message + "; --lenient recovers what it can"
+            }
+            _ => message,
+        }
     }
 
-    pub(crate) fn in_object(self, number: u32) -> Self {
-        if let Self::Limit(text) = self { Self::LimitIn(number, text) } else { self }
+    /// Names the object that a limit was met in. Any other error stays as it is, and so does one that
+    /// names an object already.
+    #[must_use]
+    pub fn in_object(self, number: u32) -> Self {
+        match self {
+            Self::Data(error) => Self::Data(error.in_object(number.into())),
+            Self::Limit(text) => Self::LimitIn(number, text),
+            Self::ImageTooLarge(image) => Self::ImageTooLarge(image.in_object(number)),
+            other => other,
+        }
+    }
+
+    /// Data that passes `setting`, whose value is `limit`.
+    pub(crate) fn too_large(setting: Setting, limit: u64) -> Self {
+        Self::Data(pdfbound::Error::over(Cause::TooLargeToHold, setting, limit))
     }
 
     /// Whether the failure is a fault of the document, which other work can go past.
@@ -104,11 +124,12 @@ impl fmt::Display for Error {
             Self::NeedsPassword => {
                 f.write_str("the data is encrypted, and the password is missing or wrong")
             }
-            Self::ImageTooLarge(Image { width, height, bytes }) => {
-                write!(
-                    f,
+            Self::ImageTooLarge(image @ Image { width, height, bytes, .. }) => {
+                let found = format!(
                     "an image of {width} by {height} pixels decodes to {bytes} bytes, which is over the limit"
-                )
+                );
+                let general = Cause::ImageSizeLimit.message();
+                f.write_str(&image.too_large().to_string().replacen(general, &found, 1))
             }
         }
     }

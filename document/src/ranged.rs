@@ -4,6 +4,7 @@ use crate::check::{CheckOptions, CheckReport};
 use crate::error::Result;
 use crate::image::Image;
 use crate::io::{Link, Task, lock};
+use crate::objects::LookupCosts;
 use crate::reader::{File, Reader};
 use crate::stream::{Data, Stream, StreamReader};
 use crate::{Repair, Value};
@@ -64,6 +65,14 @@ struct Home {
     file: Option<Box<File>>,
     is_encrypted: bool,
     repairs: Vec<Repair>,
+    lookups: LookupCosts,
+}
+
+impl Home {
+    fn of(file: Box<File>) -> Self {
+        let (is_encrypted, repairs, lookups) = (file.is_encrypted(), file.repairs(), file.lookups);
+        Self { file: Some(file), is_encrypted, repairs, lookups }
+    }
 }
 
 /// The file's state while a task has it. It goes home however the task ends.
@@ -86,8 +95,7 @@ impl Loan {
 impl Drop for Loan {
     fn drop(&mut self) {
         if let Some(file) = self.file.take() {
-            let (is_encrypted, repairs) = (file.is_encrypted(), file.repairs());
-            *lock(&self.home) = Home { file: Some(file), is_encrypted, repairs };
+            *lock(&self.home) = Home::of(file);
         }
     }
 }
@@ -110,8 +118,7 @@ impl RangeDocument {
     pub fn open(size: u64, handle: Handle, password: &[u8]) -> Task<Self> {
         let link = Link::new(size, handle);
         let file = File::new(size, link.port.clone(), *link.handle.settings(), password);
-        let home = Home { file: Some(file), is_encrypted: false, repairs: Vec::new() };
-        let document = Self { link, home: Arc::new(Mutex::new(home)) };
+        let document = Self { link, home: Arc::new(Mutex::new(Home::of(file))) };
         task!(document, |reader| {
             reader.open().await?;
             reader.file.require_unlocked().map(|()| document)
@@ -131,6 +138,16 @@ impl RangeDocument {
     /// As [`Document::repairs`](crate::Document::repairs).
     pub fn repairs(&self) -> Vec<Repair> {
         lock(&self.home).repairs.clone()
+    }
+
+    /// As [`Document::lookup_bytes`](crate::Document::lookup_bytes).
+    pub fn lookup_bytes(&self) -> u64 {
+        lock(&self.home).lookups.decoded_bytes
+    }
+
+    /// As [`Document::peak_buffer_bytes`](crate::Document::peak_buffer_bytes).
+    pub fn peak_buffer_bytes(&self) -> u64 {
+        lock(&self.home).lookups.peak_buffer_bytes
     }
 
     /// As [`Document::trailer`](crate::Document::trailer).

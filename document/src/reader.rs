@@ -7,7 +7,7 @@ use crate::encryption::Encryption;
 use crate::error::{Error, Result};
 use crate::image::UNCHARGED_WORK;
 use crate::io::{Input, Needle, Port};
-use crate::objects::Indexes;
+use crate::objects::{Indexes, LookupCosts};
 use crate::stream::{Account, Decoding, Stream};
 use crate::structure::{Header, Placed, Table};
 use crate::syntax::{Keep, Lexer, Parsed, Parser, Token, Window};
@@ -68,7 +68,7 @@ pub(crate) struct File {
     /// False if the rebuilding found neither a catalog nor anything that could hold one.
     pub(crate) may_have_catalog: bool,
     verified: bool,
-    pub(crate) peak_buffer_bytes: u64,
+    pub(crate) lookups: LookupCosts,
 }
 
 impl File {
@@ -92,7 +92,7 @@ impl File {
             unlisted_containers: Vec::new(),
             may_have_catalog: true,
             verified: false,
-            peak_buffer_bytes: 0,
+            lookups: LookupCosts::default(),
         })
     }
 
@@ -147,6 +147,9 @@ pub(crate) struct Reader<'a> {
     pub(crate) lookups: &'a Budget<'a>,
     /// What this call does about damaged data: what the settings say, unless it checks an upload.
     pub(crate) mode: Mode,
+    /// Whether seeking counts as ordinary work too. A check goes through the file in order, so it
+    /// has no need of the allowance for seeking, and must not take the time that this would buy.
+    pub(crate) is_checking: bool,
     /// Objects that references lead to in place of the table's.
     pub(crate) overlay: Option<&'a Table>,
     /// The object streams whose dictionaries are being resolved, outermost first.
@@ -178,19 +181,22 @@ pub(crate) use with_retry;
 impl<'a> Reader<'a> {
     pub(crate) fn new(file: &'a mut File, budget: &'a Budget<'a>) -> Self {
         let mode = file.settings.mode();
-        Self { file, budget, lookups: budget, mode, overlay: None, opening: Vec::new() }
+        let opening = Vec::new();
+        Self { file, budget, lookups: budget, mode, is_checking: false, overlay: None, opening }
     }
 
     /// The same call, with its passes over object streams charged to `lookups`.
     pub(crate) fn charging<'b>(&'b mut self, lookups: &'b Budget<'b>) -> Reader<'b> {
-        let Self { budget, mode, overlay, .. } = *self;
-        Reader { file: self.file, budget, lookups, mode, overlay, opening: self.opening.clone() }
+        let Self { budget, mode, is_checking, overlay, .. } = *self;
+        let opening = self.opening.clone();
+        Reader { file: self.file, budget, lookups, mode, is_checking, overlay, opening }
     }
 
     /// Reads the cross-reference data, or scans the file for objects if that is broken. A file that
     /// the password does not open is no failure yet.
     pub(crate) async fn open(&mut self) -> Result<()> {
         self.budget.check()?;
+        self.budget.allow_file(self.file.input.len);
         self.budget.allow_work(self.file.input.len.saturating_mul(prices::ALLOWED_PER_BYTE));
         self.file.header = self.find(0..HEADER_RANGE, &PDF).await?;
         match Box::pin(self.read_sections()).await {

@@ -12,7 +12,7 @@ use crate::slot::{self, Extent, Slot, State};
 use crate::sort::sort;
 use crate::{Container, work};
 use core::ops::Range;
-use pdfbound_core::{Budget, Buffer, Cause, Error, Invariant, Memory, Mode};
+use pdfbound_core::{Budget, Buffer, Cause, Error, Invariant, Memory, Mode, Setting};
 
 /// What a lookup and a walk do differently.
 pub(crate) trait Selection {
@@ -21,7 +21,7 @@ pub(crate) trait Selection {
     fn slots(&mut self) -> &mut [Slot];
     fn offer(&mut self, entry: Entry);
     /// Shows the object of a slot that is about to be settled.
-    fn deliver(&mut self, slot: Slot, object: Result<&[u8], Cause>);
+    fn deliver(&mut self, slot: Slot, object: Result<&[u8], Error>);
 }
 
 /// What a scan of the header is for.
@@ -41,7 +41,8 @@ pub(crate) struct Collector<S, B> {
     group: Range<usize>,
     /// Where in the store that object begins.
     object_at: usize,
-    too_large: bool,
+    /// Why that object is not being kept: it is over the limit, or the store is full.
+    too_large: Option<Error>,
     /// The most bytes that the store has held.
     peak: usize,
 }
@@ -52,12 +53,12 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
         Self {
             selection,
             store,
-            max_object: container.max_object,
+            max_object: container.max_object(),
             mode: container.plan.mode(),
             scan: Scan::Choosing,
             group: 0..0,
             object_at: 0,
-            too_large: false,
+            too_large: None,
             peak: 0,
         }
     }
@@ -120,9 +121,12 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
                 Some(end) if self.mode == Mode::Strict => end - start,
                 _ => reached - start,
             };
-            self.too_large |= size > self.max_object;
-            if !self.too_large {
-                self.too_large = !self.store.append(chunk.within(start..reached));
+            if size > self.max_object {
+                self.too_large = Some(self.over_the_limit());
+            } else if self.too_large.is_none() {
+                if !self.store.append(chunk.within(start..reached)) {
+                    self.too_large = Some(Cause::TooLargeToHold.into());
+                }
                 self.peak = self.peak.max(self.store.items().len());
             }
             if end != Some(reached) {
@@ -157,22 +161,22 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
         budget: &Budget,
         account: &mut Account,
     ) -> Result<(), Error> {
-        let object = match fault {
-            _ if self.too_large => Err(Cause::TooLargeToHold),
-            Some(cause) => Err(cause),
+        let object = match self.too_large.or(fault.map(Error::from)) {
+            Some(error) => Err(error),
             None => Ok(self.store.items().get(self.object_at..).by_invariant()),
         };
         let len = object.map_or(0, <[u8]>::len);
         for place in self.group.clone() {
             // Decoding paid for the first copy only.
             if place > self.group.start {
-                account.charge_copy(budget, len)?;
+                account.charge_copy(budget, len as u64)?;
             }
             let Some(slot) = self.selection.slots().get_mut(place) else { break };
             let unsettled = *slot;
             slot.state = match object {
                 Ok(_) => State::Stored { at: self.object_at, len },
-                Err(cause) => State::Failed(cause),
+                Err(error) if error.setting().is_some() => State::TooLarge,
+                Err(error) => State::Failed(error.cause()),
             };
             self.selection.deliver(unsettled, object);
         }
@@ -181,18 +185,25 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
         }
         self.store.truncate(self.object_at);
         self.group.start = self.group.end;
-        self.too_large = false;
+        self.too_large = None;
         Ok(())
     }
 
+    fn over_the_limit(&self) -> Error {
+        Error::over(Cause::TooLargeToHold, Setting::MaxObject, self.max_object)
+    }
+
     /// The object of a settled slot, where objects are kept.
-    pub(crate) fn object(&self, slot: &Slot) -> Result<&[u8], Cause> {
+    pub(crate) fn object(&self, slot: &Slot) -> Result<&[u8], Error> {
         match slot.state {
             State::Stored { at, len } => {
-                self.store.items().get(at..at + len).ok_or(Cause::MemoryTooSmall)
+                self.store.items().get(at..at + len).ok_or(Cause::MemoryTooSmall.into())
             }
-            State::Failed(cause) => Err(cause),
-            State::Wanted | State::Open { .. } | State::Bounded { .. } => Err(Cause::OutOfOrder),
+            State::TooLarge => Err(self.over_the_limit().in_object(slot.number)),
+            State::Failed(cause) => Err(Error::from(cause).in_object(slot.number)),
+            State::Wanted | State::Open { .. } | State::Bounded { .. } => {
+                Err(Cause::OutOfOrder.into())
+            }
         }
     }
 

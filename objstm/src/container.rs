@@ -11,7 +11,8 @@ pub struct Container {
     pub(crate) input: Range<u64>,
     pub(crate) count: u64,
     pub(crate) first: u64,
-    pub(crate) max_object: u64,
+    /// `None` unless the host has chosen one.
+    pub(crate) max_object: Option<u64>,
 }
 
 impl Container {
@@ -35,18 +36,26 @@ impl Container {
         if count > (first + 1) / 4 && plan.mode() == Mode::Strict {
             return Err(Error::at(Cause::WrongCount, 0, true));
         }
-        Ok(Self { plan, input, count, first, max_object: Self::DEFAULT_MAX_OBJECT })
+        Ok(Self { plan, input, count, first, max_object: None })
     }
 
     /// Replaces the limit on the size of one object.
     #[must_use]
     pub fn with_max_object(self, max_object: u64) -> Self {
-        Self { max_object, ..self }
+        Self { max_object: Some(max_object), ..self }
+    }
+
+    /// As [`with_max_object`](Self::with_max_object), but a smaller limit that was chosen before
+    /// stays. The default is nobody's choice, so it gives way.
+    #[must_use]
+    pub fn with_max_object_at_most(self, most: u64) -> Self {
+        let max_object = self.max_object.map_or(most, |chosen| chosen.min(most));
+        self.with_max_object(max_object)
     }
 
     /// The limit on the size of one object.
     pub fn max_object(&self) -> u64 {
-        self.max_object
+        self.max_object.unwrap_or(Self::DEFAULT_MAX_OBJECT)
     }
 
     /// Where the raw data lies.

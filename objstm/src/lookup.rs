@@ -29,7 +29,7 @@ impl<S: AsMut<[Slot]>> Selection for Named<S> {
     }
 
     /// Nothing is shown before the stream has ended well.
-    fn deliver(&mut self, _: Slot, _: Result<&[u8], Cause>) {}
+    fn deliver(&mut self, _: Slot, _: Result<&[u8], Error>) {}
 }
 
 /// Takes the objects that its slots name out of a container, into `store`.
@@ -61,7 +61,7 @@ impl<S: AsRef<[Slot]> + AsMut<[Slot]>, M: Memory, B: Buffer<u8>> Lookup<S, M, B>
     pub fn object(&self, place: usize) -> Result<&[u8], Error> {
         self.pass.account.result()?;
         let slot = self.collector.selection.slots.as_ref().get(place);
-        Ok(self.collector.object(slot.ok_or(Cause::InvalidArgument)?)?)
+        self.collector.object(slot.ok_or(Cause::InvalidArgument)?)
     }
 }
 

@@ -89,6 +89,7 @@ impl Account {
     /// Starts on other work in the same stream.
     pub fn reopen(&mut self) {
         self.summary.decoded_bytes = 0;
+        self.summary.redecoded_bytes = 0;
         self.summary.peak_buffer_bytes = 0;
         self.summary.passes = 0;
         self.summary.failure = None;
@@ -113,10 +114,10 @@ impl Account {
         self.summary.peak_buffer_bytes = self.summary.peak_buffer_bytes.max(bytes as u64);
     }
 
-    /// Charges for bytes that are handed out without being decoded.
-    pub fn charge_copy(&mut self, budget: &Budget<'_>, bytes: usize) -> Result<(), Error> {
-        self.summary.decoded_bytes += bytes as u64;
-        budget.charge(bytes as u64)
+    /// Charges for bytes that are handed out again.
+    pub fn charge_copy(&mut self, budget: &Budget<'_>, bytes: u64) -> Result<(), Error> {
+        self.summary.decoded_bytes += bytes;
+        budget.charge(bytes)
     }
 
     /// Whether the work has ended, well or not.

@@ -3,7 +3,7 @@
 //! A slot goes through these states, from left to right:
 //!
 //! ```text
-//! Wanted ── its entry ──▶ Open ── a greater offset ──▶ Bounded ── its bytes ──▶ Stored or Failed
+//! Wanted ── its entry ──▶ Open ── a greater offset ──▶ Bounded ── its bytes ──▶ Stored or refused
 //! ```
 //!
 //! An object's end is not in its own entry, hence `Open`. The last object stays so until the data
@@ -42,6 +42,8 @@ pub(crate) enum State {
         at: usize,
         len: usize,
     },
+    /// The object is over the container's limit.
+    TooLarge,
     Failed(Cause),
 }
 
@@ -71,7 +73,7 @@ impl Slot {
         match self.state {
             State::Open { start, .. } => Some(Extent { start, end: None }),
             State::Bounded { start, end, .. } => Some(Extent { start, end: Some(end) }),
-            State::Wanted | State::Stored { .. } | State::Failed(_) => None,
+            State::Wanted | State::Stored { .. } | State::TooLarge | State::Failed(_) => None,
         }
     }
 
@@ -79,7 +81,7 @@ impl Slot {
     pub(crate) fn index(&self) -> Option<u32> {
         match self.state {
             State::Open { index, .. } | State::Bounded { index, .. } => Some(index),
-            State::Wanted | State::Stored { .. } | State::Failed(_) => None,
+            State::Wanted | State::Stored { .. } | State::TooLarge | State::Failed(_) => None,
         }
     }
 
@@ -89,7 +91,9 @@ impl Slot {
             State::Open { index, start, .. } | State::Bounded { index, start, .. } => {
                 (start, index)
             }
-            State::Wanted | State::Stored { .. } | State::Failed(_) => (u64::MAX, 0),
+            State::Wanted | State::Stored { .. } | State::TooLarge | State::Failed(_) => {
+                (u64::MAX, 0)
+            }
         }
     }
 
@@ -104,7 +108,7 @@ impl Slot {
                 self.state = State::Bounded { index, start, end };
             }
             State::Bounded { end: known, .. } => *known = end.min(*known),
-            State::Wanted | State::Stored { .. } | State::Failed(_) => {}
+            State::Wanted | State::Stored { .. } | State::TooLarge | State::Failed(_) => {}
         }
     }
 

@@ -9,6 +9,9 @@ use pdfbound_core::{Cause, Checksum, Outcome, Repair, Report};
 pub struct Summary {
     /// Bytes charged to the budget: all passes, and bytes handed out again.
     pub decoded_bytes: u64,
+    /// Bytes that an index decoded again, to reach an object and to read it. They are charged as
+    /// [work](pdfbound_core::Budget::seeking).
+    pub redecoded_bytes: u64,
     /// The most memory in use at once: decoder, slots, objects and index.
     pub peak_buffer_bytes: u64,
     /// How often the stream was decoded from end to end. An indexed lookup

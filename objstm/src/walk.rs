@@ -51,9 +51,9 @@ impl<S: Buffer<Slot>, F: FnMut(Member<'_>)> Selection for Run<S, F> {
         }
     }
 
-    fn deliver(&mut self, slot: Slot, object: Result<&[u8], Cause>) {
+    fn deliver(&mut self, slot: Slot, object: Result<&[u8], Error>) {
         let index = slot.index().by_invariant().into();
-        (self.visit)(Member { index, number: slot.number, bytes: object.map_err(Error::from) });
+        (self.visit)(Member { index, number: slot.number, bytes: object });
     }
 }
 

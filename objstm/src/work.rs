@@ -12,3 +12,5 @@ pub(crate) const TABLE_BLOCK: u64 = 16;
 pub(crate) const TABLE_ENTRY: u64 = 10;
 /// Bytes of input whose CRC-32 one unit buys, where they are not decoded too.
 pub(crate) const CRC_BYTES_PER_UNIT: u64 = 8;
+/// Moving one start in the sort of an index's starts.
+pub(crate) const START: u64 = 8;

@@ -56,8 +56,6 @@ pub(super) struct Read {
     /// What becomes a piece, once the read is checked.
     kept: Range<u64>,
     piece: Vec<u8>,
-    /// The decoded bytes that it has charged.
-    charged: u64,
 }
 
 impl Recent {
@@ -165,7 +163,7 @@ impl Recent {
 
         let position = kept.start.min(wanted.start);
         self.cursors.current_mut().ok_or(Cause::OutOfOrder)?.seek(index, position..kept.end)?;
-        Ok(Read { position, wanted, kept, piece, charged: 0 })
+        Ok(Read { position, wanted, kept, piece })
     }
 
     pub(super) fn wants(&self) -> Option<Range<u64>> {
@@ -190,18 +188,13 @@ impl Recent {
             read.position += bytes.len() as u64;
             true
         });
-        let charged = cursor.take_charged();
-        account.summary.decoded_bytes += charged;
-        read.charged += charged;
+        account.summary.redecoded_bytes += cursor.take_decoded();
         if progress? == Flow::Unfinished {
             return Ok(Flow::Unfinished);
         }
         if !read.piece.is_empty() {
             self.pieces.add(read.kept.start, mem::take(&mut read.piece));
         }
-        // The decoder may have had some of the object ready, at an earlier lookup's expense.
-        let unpaid = (read.wanted.end - read.wanted.start).saturating_sub(read.charged);
-        account.charge_copy(budget, unpaid as usize)?;
         Ok(Flow::Finished)
     }
 }

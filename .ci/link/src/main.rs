@@ -115,6 +115,9 @@ fn errors() {
     any((error.stage(), error.offset(), error.is_repairable(), cause.message(), cause.outcome()));
     any((repair.fault(), repair.loses_data(), outcome.code(), outcome.is_limit()));
     any((error.needed_bytes(), repair.cuts_short(), outcome.rank()));
+    let setting = any(Setting::MaxDecoded);
+    let limit = any(Error::over(cause, setting, any(0))).in_object(any(0));
+    any((limit.setting(), limit.object(), setting.name()));
     show(cause);
     show(outcome);
     show(error);
@@ -130,7 +133,11 @@ fn budgets() -> Result<(), Error> {
     any((Account::new(any(0)), budget().level(), Budget::view(any(budget()))));
     any((budget().already_paid(any(0)), budget().turn(any(0)), budget().turn_is_over()));
     any((budget().decoded_bytes(), budget().work(), budget().limit(), budget().remaining()));
+    any((budget().seeking(), any(Budget::default()).named(any(Setting::Budget))));
+    any(any(Account::new(0)).described(any(Setting::Budget), any(None)));
+    any(budget().latch(any(Cause::Timeout.into())));
     budget().allow_work(any(0));
+    budget().allow_file(any(0));
     budget().charge(any(0))?;
     budget().charge_work(any(0))?;
     budget().check()
@@ -210,6 +217,7 @@ fn objects(plan: &Plan) -> Result<(), Error> {
     let container = any(Container::new(*plan, any(0..0), any(0), any(0))?.with_max_object(any(0)));
     let (slot, slots) = (any(Slot::new(any(0), any(None))), || any::<&mut [Slot]>(&mut []));
     any((container.input(), container.max_object()));
+    any(any(container.clone()).with_max_object_at_most(any(0)));
 
     let mut lookup = Lookup::new(&container, slots(), memory(), Lent::new(bytes()))?;
     pull(&mut lookup)?;

@@ -33,6 +33,10 @@ mod native {
             let (Ok(before) | Err(before)) = self.0.fetch_update(Relaxed, Relaxed, add);
             before.saturating_add(amount)
         }
+
+        pub(crate) fn raise_to(&self, least: u64) {
+            self.0.fetch_max(least, Relaxed);
+        }
     }
 }
 
@@ -65,12 +69,20 @@ mod split {
 
         /// Returns the new total.
         pub(crate) fn add(&self, amount: u64) -> u64 {
+            self.update(|total| total.saturating_add(amount))
+        }
+
+        pub(crate) fn raise_to(&self, least: u64) {
+            self.update(|total| total.max(least));
+        }
+
+        fn update(&self, change: impl Fn(u64) -> u64) -> u64 {
             while self.locked.swap(true, Acquire) {
                 core::hint::spin_loop();
             }
             let before =
                 (u64::from(self.high.load(Relaxed)) << 32) + u64::from(self.low.load(Relaxed));
-            let total = before.saturating_add(amount);
+            let total = change(before);
             self.high.store((total >> 32) as u32, Relaxed);
             self.low.store(total as u32, Relaxed);
             self.locked.store(false, Release);
@@ -90,6 +102,10 @@ mod tests {
         assert_eq!(counter.add(u32::MAX.into()), 0xffff_ffff);
         assert_eq!(counter.add(2), 0x1_0000_0001);
         assert_eq!(counter.get(), 0x1_0000_0001);
+        counter.raise_to(5);
+        assert_eq!(counter.get(), 0x1_0000_0001);
+        counter.raise_to(0x2_0000_0000);
+        assert_eq!(counter.get(), 0x2_0000_0000);
         assert_eq!(counter.add(u64::MAX), u64::MAX);
         assert_eq!(Counter::new(0x2_0000_0003).get(), 0x2_0000_0003);
     }

@@ -6,11 +6,13 @@
 
 mod account;
 mod counter;
+mod trip;
 
 pub use account::Account;
 
 use crate::error::{Cause, Error};
-use account::Role;
+use crate::setting::Setting;
+use account::{Cost, Role};
 use core::fmt;
 
 type Hook<'a> = &'a (dyn Fn() -> Option<Cause> + Sync);
@@ -49,8 +51,8 @@ impl<'a> Level<'a> {
 /// tripped it stays tripped, for the first cause. Every call takes time in proportion to the depth
 /// of nesting.
 ///
-/// [`already_paid`](Self::already_paid) and [`turn`](Self::turn) give *views*. Tripping a view, or
-/// reading its totals, trips or reads the budget that it came from.
+/// [`already_paid`](Self::already_paid), [`seeking`](Self::seeking) and [`turn`](Self::turn) give
+/// *views*. Tripping a view, or reading its totals, trips or reads the budget that it came from.
 ///
 /// ```
 /// use pdfbound_core::{Budget, Outcome};
@@ -95,6 +97,13 @@ impl<'a> Budget<'a> {
         Budget::inside(self, Account::new(limit))
     }
 
+    /// Says which setting the limit comes from, so that an error can name it.
+    #[must_use]
+    pub fn named(mut self, setting: Setting) -> Self {
+        self.account.setting = setting;
+        self
+    }
+
     /// A view for decoding again what this budget has paid for. Its first `bytes` bytes are not
     /// charged again. Any more are, and so is all work. It stops when this budget does.
     ///
@@ -107,6 +116,13 @@ impl<'a> Budget<'a> {
     /// ```
     pub fn already_paid(&self, bytes: u64) -> Budget<'_> {
         Budget::inside(self, Account::view(Role::Paid { bytes }))
+    }
+
+    /// A view for finding a place in data that this budget has paid for, as an index does. Each byte
+    /// is charged as a unit of work. Seeking has an allowance of its own, of 16 units for each byte
+    /// of the limit, and only then draws on that of other work.
+    pub fn seeking(&self) -> Budget<'_> {
+        Budget::inside(self, Account::view(Role::Seeking))
     }
 
     /// A view for a host that must get control back now and then, as on an event loop. Its turn is
@@ -122,7 +138,7 @@ impl<'a> Budget<'a> {
     pub fn turn_is_over(&self) -> bool {
         self.level().outwards().any(|Level { account, .. }| match account.role {
             Role::Turn { units } => account.bytes().saturating_add(account.work()) >= units,
-            Role::Limit | Role::View | Role::Paid { .. } => false,
+            Role::Limit | Role::View | Role::Paid { .. } | Role::Seeking => false,
         })
     }
 
@@ -139,6 +155,15 @@ impl<'a> Budget<'a> {
     pub fn allow_work(&self, units: u64) {
         for level in self.level().outwards() {
             level.account.allow_work(units);
+        }
+    }
+
+    /// Lets `size` bytes pass beyond the limit of this budget and those around it, so that data which
+    /// does not expand never refuses a file of that size. Only the largest size counts, so opening
+    /// a file again gains nothing.
+    pub fn allow_file(&self, size: u64) {
+        for level in self.level().outwards() {
+            level.account.file_size.raise_to(size);
         }
     }
 
@@ -168,7 +193,16 @@ impl<'a> Budget<'a> {
     /// [limit](crate::Outcome::is_limit) counts as [`Cause::Cancelled`], so that a tripped budget
     /// never looks like damage. It takes no lock, so a signal or interrupt handler may call it.
     pub fn trip(&self, cause: Cause) {
-        self.level().principal().trip(cause);
+        self.level().principal().trip(cause.into());
+    }
+
+    /// Trips the budget if `error` is a limit, and hands it back. Later errors then name its setting
+    /// and its object.
+    pub fn latch(&self, error: Error) -> Error {
+        if error.outcome().is_limit() {
+            self.level().principal().trip(error);
+        }
+        error
     }
 
     /// The limit on decoded bytes that this budget was made with.
@@ -186,11 +220,13 @@ impl<'a> Budget<'a> {
             if account.tripped().is_some() {
                 return 0;
             }
-            let left = account.byte_limit.saturating_sub(account.bytes());
+            let left = account.most_bytes().saturating_sub(account.bytes());
             least = least.min(left.saturating_add(credit));
-            if let Role::Paid { bytes } = account.role {
-                credit = credit.saturating_add(bytes.saturating_sub(account.bytes()));
-            }
+            credit = credit.saturating_add(match account.role {
+                Role::Paid { bytes } => bytes.saturating_sub(account.bytes()),
+                Role::Seeking => u64::MAX,
+                Role::Limit | Role::View | Role::Turn { .. } => 0,
+            });
         }
         least
     }
@@ -207,22 +243,25 @@ impl<'a> Budget<'a> {
 
     /// Charges every level, tripped or not, and reports the outermost one that has tripped.
     #[inline]
-    pub(crate) fn spend(&self, mut bytes: u64, work: u64) -> Result<(), Error> {
+    pub(crate) fn spend(&self, bytes: u64, work: u64) -> Result<(), Error> {
+        let mut cost = Cost { bytes, work, is_seeking: false };
         let mut tripped = None;
         let mut level = self.level();
         loop {
-            bytes = level.account.charge(bytes, work);
+            cost = level.account.charge(cost);
             if let Some(cause) = level.hook.and_then(|hook| hook()) {
-                level.principal().trip(cause);
+                level.principal().trip(cause.into());
             }
-            tripped = level.account.tripped().or(tripped);
+            if let Some(cause) = level.account.tripped() {
+                tripped = Some((level.account, cause));
+            }
             match level.outer {
                 Some(outer) => level = outer.level(),
                 None => break,
             }
         }
         match tripped {
-            Some(cause) => Err(cause.into()),
+            Some((account, cause)) => Err(account.error(cause)),
             None => Ok(()),
         }
     }

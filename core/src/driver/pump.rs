@@ -234,7 +234,7 @@ impl Pump {
         };
         self.report.decoded_bytes += decoded;
         let spent = request.budget.spend(decoded, work);
-        spent.map_err(|limit| stage.fault(limit.cause(), stage.consumed))
+        spent.map_err(|limit| stage.fault(limit, stage.consumed))
     }
 
     /// Turns the fault that ended a stage into a repair, or keeps it as the stream's error.

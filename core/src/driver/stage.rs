@@ -1,7 +1,7 @@
 //! What the driver keeps about one stage of a chain.
 
 use crate::contract::Flow;
-use crate::error::{Cause, Error};
+use crate::error::Error;
 use crate::filters::Machine;
 use crate::kind::{Kind, Label};
 use core::fmt;
@@ -51,8 +51,8 @@ impl Stage {
         self.flow == Flow::Done || !self.ready.is_empty()
     }
 
-    pub(super) fn fault(&self, cause: Cause, offset: u64) -> Error {
-        Error::of_filter(self.label, cause).at_offset(offset)
+    pub(super) fn fault(&self, error: impl Into<Error>, offset: u64) -> Error {
+        error.into().in_filter(self.label).at_offset(offset)
     }
 }
 

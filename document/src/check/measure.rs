@@ -46,16 +46,41 @@ impl Reader<'_> {
         Ok(line)
     }
 
-    /// Decodes `stream` as the readers that prefer `/F` and `/DP` would, if that differs.
+    /// Decodes `stream` as the readers that prefer `/F` and `/DP` would, if that differs. In an upload,
+    /// it also does as those that decrypt it in another way.
     pub(super) async fn charge_rival(
         &mut self,
         stream: &Stream,
         options: CheckOptions,
         line: &mut StreamReport,
     ) -> Result<()> {
+        if options.upload && !stream.chain.has_codec() {
+            Box::pin(self.charge_other_decryptions(stream, options, line)).await?;
+        }
         let Some(rival) = self.rival_chain(&stream.dictionary).await? else { return Ok(()) };
         let what = "/F or /DP differs from /Filter or /DecodeParms, so both were decoded";
         self.charge_other_reading(stream, &rival, what, options, line).await
+    }
+
+    /// A parser takes one of these readings, so only what one adds to ours is charged.
+    async fn charge_other_decryptions(
+        &mut self,
+        stream: &Stream,
+        options: CheckOptions,
+        line: &mut StreamReport,
+    ) -> Result<()> {
+        for other in stream.other_readings() {
+            if line.stops_the_check() {
+                break;
+            }
+            let paid = self.lookups.already_paid(line.bytes);
+            let (chain, mut reader) = (&stream.chain, self.charging(&paid));
+            let other = reader.measure(&other, chain, chain.forgiving_plan(), options).await?;
+            if other.stops_the_check() {
+                line.refusal = other.refusal;
+            }
+        }
+        Ok(())
     }
 
     /// Decodes `stream` as another reader would, if that differs. Only a limit changes its outcome.

@@ -118,6 +118,7 @@ impl Reader<'_> {
         let mut progress =
             Progress { report, refuses_loss, done: Vec::new(), indirect: HashSet::new() };
         self.mode = options.mode(&self.file.settings);
+        self.is_checking = true;
         self.file.renew_measuring();
         if let Err(error) = Box::pin(self.check_all(&mut progress)).await {
             progress.report.refusal = Some((&error).into());

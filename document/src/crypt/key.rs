@@ -77,12 +77,18 @@ impl FileKey {
         }
         for &len in &lock.key_lengths {
             if let Some(key) = short_key(lock, password, len, budget)? {
-                // Under crypt filters pdf.js fills the key up with zeros, as real files need.
-                let len = if lock.version >= 4 { 16 } else { len };
-                return Ok(Some(Self::Short(ShortKey::new(key.bytes, len))));
+                return Ok(Some(Self::Short(key)));
             }
         }
         Ok(None)
+    }
+
+    /// The key filled up with zeros to 16 bytes, if it has fewer.
+    pub(super) fn padded(&self) -> Option<Self> {
+        match self {
+            Self::Short(key) if key.len < 16 => Some(Self::Short(ShortKey::new(key.bytes, 16))),
+            Self::Short(_) | Self::Long(_) => None,
+        }
     }
 
     /// Algorithms 1 and 1.A.

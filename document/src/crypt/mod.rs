@@ -48,6 +48,7 @@ impl From<Error> for Refusal {
 /// encrypted, and so has no role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
+    /// The stream that the catalog's `/Metadata` refers to.
     Metadata,
     EmbeddedFile,
     Other,
@@ -59,6 +60,9 @@ pub(crate) struct Security {
     filters: Filters,
     /// Absent if no password fits a file that encrypts only some streams, such as its attachments.
     key: Option<FileKey>,
+    /// Under crypt filters, some producers fill a short key up with zeros and some do not. The
+    /// password fits both forms, so this is the one that `key` is not.
+    rival_key: Option<FileKey>,
 }
 
 impl Security {
@@ -75,14 +79,34 @@ impl Security {
         let filters = Filters::read(encrypt, &lock, budget)?;
         for spelling in password::spellings(password, lock.revision) {
             if let Some(key) = FileKey::unlock(&lock, &spelling, budget)? {
-                return Ok(Self { filters, key: Some(key) });
+                return Ok(match key.padded().filter(|_| lock.version >= 4) {
+                    Some(padded) => Self { filters, key: Some(padded), rival_key: Some(key) },
+                    None => Self { filters, key: Some(key), rival_key: None },
+                });
             }
         }
         if filters.clear_by_default() {
-            Ok(Self { filters, key: None })
+            Ok(Self { filters, key: None, rival_key: None })
         } else {
             Err(Refusal::NeedsPassword)
         }
+    }
+
+    /// Whether the key has two forms. It begins as the padded one.
+    pub(crate) fn has_rival_key(&self) -> bool {
+        self.rival_key.is_some()
+    }
+
+    /// Goes over to the key's other form, if it has one.
+    pub(crate) fn swap_keys(&mut self) {
+        if self.has_rival_key() {
+            std::mem::swap(&mut self.key, &mut self.rival_key);
+        }
+    }
+
+    /// Whether streams of this role are stored in the clear, unless they name a crypt filter.
+    pub(crate) fn leaves_clear(&self, role: Role) -> bool {
+        matches!(self.filters.for_stream(role, None), Ok(None))
     }
 
     /// Decrypts a string of `object`. Strings inside an object stream are not encrypted again.
@@ -96,7 +120,8 @@ impl Security {
         budget: &Budget<'_>,
     ) -> Result<(), Refusal> {
         let algorithm = self.filters.for_string()?;
-        let Some(mut cipher) = self.cipher(algorithm, object, bytes.len() as u64, budget)? else {
+        let cipher = cipher(self.key.as_ref(), algorithm, object, bytes.len() as u64, budget)?;
+        let Some(mut cipher) = cipher else {
             return Ok(());
         };
         let (len, fault) = cipher.plain_len(&bytes[cipher.tail().start as usize..]);
@@ -122,22 +147,36 @@ impl Security {
         raw_len: u64,
         budget: &Budget<'_>,
     ) -> Result<Option<Cipher>, Refusal> {
-        self.cipher(self.filters.for_stream(role, crypt_filter)?, object, raw_len, budget)
+        let algorithm = self.filters.for_stream(role, crypt_filter)?;
+        cipher(self.key.as_ref(), algorithm, object, raw_len, budget)
     }
 
-    fn cipher(
+    /// As [`stream`](Self::stream), under the key's other form. There is none if it has only one.
+    pub(crate) fn rival_stream(
         &self,
-        algorithm: Option<Algorithm>,
         object: Reference,
+        role: Role,
+        crypt_filter: Option<&[u8]>,
         raw_len: u64,
         budget: &Budget<'_>,
     ) -> Result<Option<Cipher>, Refusal> {
-        let Some(algorithm) = algorithm else { return Ok(None) };
-        if raw_len == 0 {
-            return Ok(None);
-        }
-        let key = self.key.as_ref().ok_or(Refusal::NeedsPassword)?;
-        budget.charge_work(price::OBJECT_KEY)?;
-        Ok(Some(Cipher::new(key.for_object(object, algorithm), raw_len)))
+        let Some(key) = &self.rival_key else { return Ok(None) };
+        cipher(Some(key), self.filters.for_stream(role, crypt_filter)?, object, raw_len, budget)
     }
+}
+
+fn cipher(
+    key: Option<&FileKey>,
+    algorithm: Option<Algorithm>,
+    object: Reference,
+    raw_len: u64,
+    budget: &Budget<'_>,
+) -> Result<Option<Cipher>, Refusal> {
+    let Some(algorithm) = algorithm else { return Ok(None) };
+    if raw_len == 0 {
+        return Ok(None);
+    }
+    let key = key.ok_or(Refusal::NeedsPassword)?;
+    budget.charge_work(price::OBJECT_KEY)?;
+    Ok(Some(Cipher::new(key.for_object(object, algorithm), raw_len)))
 }

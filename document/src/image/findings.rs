@@ -28,6 +28,8 @@ impl Shape {
 }
 
 pub(super) struct Findings {
+    /// What the dictionary says.
+    pub(super) declared: Shape,
     shape: Shape,
     /// The bytes of the largest bitmap that a decoder builds on the way and that has no place on
     /// the page. The size is at least this.
@@ -42,12 +44,14 @@ pub(super) struct Findings {
     pub(super) work: u64,
     /// Where it stops if nothing is charged.
     pub(super) max_uncharged: u64,
-    is_limited: bool,
+    /// The most bytes that the image may have. `u64::MAX` is no limit.
+    pub(super) max_bytes: u64,
 }
 
 impl Findings {
-    pub(super) fn new(shape: Shape, is_limited: bool) -> Self {
+    pub(super) fn new(shape: Shape, max_bytes: u64) -> Self {
         Self {
+            declared: shape,
             shape,
             side_bytes: 0,
             has_header: false,
@@ -56,8 +60,12 @@ impl Findings {
             excess: None,
             work: 0,
             max_uncharged: UNCHARGED_WORK,
-            is_limited,
+            max_bytes,
         }
+    }
+
+    fn is_limited(&self) -> bool {
+        self.max_bytes != u64::MAX
     }
 
     /// Raises each factor to that of `other`.
@@ -70,23 +78,24 @@ impl Findings {
 
     pub(super) fn image(&self) -> Image {
         let bytes = self.shape.bytes().max(self.side_bytes);
-        Image { width: self.shape.width, height: self.shape.height, bytes }
+        let Shape { width, height, .. } = self.shape;
+        Image { width, height, bytes, limit: self.max_bytes, object: None }
     }
 
     /// Notes `excess` if `count` is over `most`, and the meter has a limit.
     pub(super) fn limit(&mut self, count: u64, most: u64, excess: &'static str) {
-        if count > most && self.is_limited {
+        if count > most && self.is_limited() {
             self.excess.get_or_insert(excess);
         }
     }
 
     /// The work to charge now.
     pub(super) fn take_work(&mut self) -> u64 {
-        if self.is_limited { std::mem::take(&mut self.work) } else { 0 }
+        if self.is_limited() { std::mem::take(&mut self.work) } else { 0 }
     }
 
     pub(super) fn is_exhausted(&self) -> bool {
-        !self.is_limited && self.work > self.max_uncharged
+        !self.is_limited() && self.work > self.max_uncharged
     }
 
     /// Whether reading is over.

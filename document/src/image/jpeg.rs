@@ -9,6 +9,10 @@ use super::records::{Advance, Format, number, search};
 /// A decoder goes over the whole image for each scan. Encoders write about ten.
 const MAX_SCANS: u64 = 500;
 
+/// The most rows or columns that libjpeg takes. A sheet-fed scanner writes the frame header before
+/// the page has ended, with a height above this as a placeholder.
+const MAX_SIDE: u64 = 65_500;
+
 const START_OF_IMAGE: u8 = 0xd8;
 const END_OF_IMAGE: u8 = 0xd9;
 const START_OF_SCAN: u8 = 0xda;
@@ -19,6 +23,8 @@ pub(super) struct Jpeg {
     /// The offset of the start-of-image marker.
     start: Option<u64>,
     scans: u64,
+    /// A placeholder for the height, until the true one is known. Otherwise 0.
+    placeholder: u64,
 }
 
 impl Format for Jpeg {
@@ -50,7 +56,11 @@ impl Format for Jpeg {
                 Some(header)
             }
             NUMBER_OF_LINES if findings.has_header => {
-                findings.grow(Shape { height: number(bytes, 4, 2)?, ..Shape::default() });
+                let height = number(bytes, 4, 2)?;
+                findings.grow(Shape { height, ..Shape::default() });
+                if height > 0 {
+                    self.placeholder = 0;
+                }
                 Some(Advance::Record(6))
             }
             // Tables, the restart interval, application data and comments.
@@ -62,8 +72,13 @@ impl Format for Jpeg {
 }
 
 impl Jpeg {
+    /// A placeholder that nothing has replaced is the height.
+    pub(super) fn finish(&self, findings: &mut Findings) {
+        findings.grow(Shape { height: self.placeholder, ..Shape::default() });
+    }
+
     /// B.2.2: length, precision, lines, samples per line, and three bytes for each component.
-    fn frame(&self, bytes: &[u8], findings: &mut Findings) -> Option<Advance> {
+    fn frame(&mut self, bytes: &[u8], findings: &mut Findings) -> Option<Advance> {
         let components = number(bytes, 9, 1)?;
         let length = number(bytes, 2, 2)?;
         // Not every decoder checks the length. But in junk or damaged data, only the length tells
@@ -72,12 +87,17 @@ impl Jpeg {
         if length != 8 + 3 * components && !is_expected {
             return Some(Advance::Record(2));
         }
-        findings.grow(Shape {
-            width: number(bytes, 7, 2)?,
-            height: number(bytes, 5, 2)?,
-            components,
-            bits: number(bytes, 4, 1)?.clamp(8, 16),
-        });
+        let (width, mut height) = (number(bytes, 7, 2)?, number(bytes, 5, 2)?);
+        let bits = number(bytes, 4, 1)?.clamp(8, 16);
+        if height > MAX_SIDE && width <= MAX_SIDE {
+            // A dictionary that understates the width is not believed about the height either.
+            let is_declared = findings.declared.height > 0 && findings.declared.width >= width;
+            if !is_declared {
+                self.placeholder = self.placeholder.max(height);
+            }
+            height = 0;
+        }
+        findings.grow(Shape { width, height, components, bits });
         findings.has_header = true;
         Some(Advance::Record(10 + 3 * components))
     }

@@ -33,12 +33,12 @@ use findings::Findings;
 use jbig2::Jbig2;
 use jpeg::Jpeg;
 use jpx::Jpx;
-use pdfbound::{Budget, CHUNK_BYTES, Cause, Error};
+use pdfbound::{Budget, CHUNK_BYTES, Cause, Error, Setting};
 use records::Records;
 use std::fmt;
 
 /// The size of an image once it is decoded. Each number saturates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 #[non_exhaustive]
 pub struct Image {
     /// Pixels in a row.
@@ -47,6 +47,28 @@ pub struct Image {
     pub height: u64,
     /// Width × components × bits, rounded up to whole bytes, times the height.
     pub bytes: u64,
+    /// For the message if it is too large: the limit that it was measured under, and its object.
+    limit: u64,
+    object: Option<u32>,
+}
+
+/// Images of the same size are equal, wherever they were measured.
+impl PartialEq for Image {
+    fn eq(&self, other: &Self) -> bool {
+        (self.width, self.height, self.bytes) == (other.width, other.height, other.bytes)
+    }
+}
+
+impl Image {
+    pub(crate) fn in_object(self, number: u32) -> Self {
+        Self { object: self.object.or(Some(number)), ..self }
+    }
+
+    /// The failure of an image that is over its limit.
+    pub(crate) fn too_large(&self) -> Error {
+        let error = Error::over(Cause::ImageSizeLimit, Setting::MaxImage, self.limit);
+        self.object.map_or(error, |number| error.in_object(number.into()))
+    }
 }
 
 enum Codec {
@@ -62,7 +84,6 @@ enum Codec {
 pub struct Meter {
     codec: Codec,
     findings: Findings,
-    limit: u64,
     /// Whether the last bytes were `JBIG2Globals`.
     in_globals: bool,
     wants_globals: bool,
@@ -88,7 +109,7 @@ impl Meter {
         if codec.is_none() && !dictionary::is_image(dictionary) {
             return None;
         }
-        let mut findings = Findings::new(dictionary::shape(dictionary, codec), limit != u64::MAX);
+        let mut findings = Findings::new(dictionary::shape(dictionary, codec), limit);
         let codec = match codec {
             Some("DCTDecode") => Codec::Jpeg(Records::default()),
             Some("JPXDecode") => Codec::Jpx(Records::default()),
@@ -98,7 +119,7 @@ impl Meter {
         };
         let wants_globals =
             matches!(codec, Codec::Jbig2(_)) && !parameters.get("JBIG2Globals").is_null();
-        Some(Self { codec, findings, limit, in_globals: false, wants_globals, failure: None })
+        Some(Self { codec, findings, in_globals: false, wants_globals, failure: None })
     }
 
     /// Whether the image names a `JBIG2Globals` stream, to be given to [`globals`](Self::globals).
@@ -150,8 +171,10 @@ impl Meter {
     /// Ends the data, and checks the limit once more. If the data could not be measured, so that
     /// the dictionary's size stands, it says why.
     pub fn finish(&mut self, budget: &Budget<'_>) -> Result<Option<&'static str>, Error> {
-        if let (Codec::Fax(fax), None) = (&mut self.codec, self.failure) {
-            fax.finish(&mut self.findings);
+        match (&mut self.codec, self.failure) {
+            (Codec::Fax(fax), None) => fax.finish(&mut self.findings),
+            (Codec::Jpeg(records), None) => records.format.finish(&mut self.findings),
+            _ => {}
         }
         self.settle(budget)?;
         Ok(match self.codec {
@@ -206,8 +229,8 @@ impl Meter {
     fn settle(&mut self, budget: &Budget<'_>) -> Result<(), Error> {
         if self.failure.is_none() {
             let charged = budget.charge_work(self.findings.take_work());
-            self.failure = if self.image().bytes > self.limit {
-                Some(Cause::ImageSizeLimit.into())
+            self.failure = if self.image().bytes > self.findings.max_bytes {
+                Some(self.image().too_large())
             } else if self.findings.excess.is_some() {
                 Some(Cause::StructureLimit.into())
             } else {

@@ -33,7 +33,10 @@ impl Reader<'_> {
                 *answer = Err(error.clone());
             }
         }
-        answers
+        let named = |(answer, &number): (Result<Object>, &u32)| {
+            answer.map_err(|error| error.in_object(number))
+        };
+        answers.into_iter().zip(numbers).map(named).collect()
     }
 
     async fn answer_open(

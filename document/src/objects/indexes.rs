@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::stream::Plain;
 use crate::structure::{Location, Table};
 use pdfbound::{Mode, OwnedIndex};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// What an entry takes besides its index's own memory.
 const OVERHEAD: u64 = (size_of::<Kept>() + size_of::<Built>()) as u64 + OwnedIndex::OVERHEAD_BYTES;
@@ -39,6 +39,8 @@ pub(crate) struct Indexes {
     /// The mode that they were all built in.
     mode: Mode,
     kept: HashMap<u32, Kept>,
+    /// The containers that have been decoded to their end, and so are paid for.
+    decoded: HashSet<u32>,
     evictable: BTreeMap<u64, u32>,
     clock: u64,
     /// The container of the last lookup. Only its index may keep a decoder beyond its size.
@@ -54,6 +56,16 @@ impl Indexes {
         if self.mode != mode {
             *self = Self { mode, ..Self::default() };
         }
+    }
+
+    pub(crate) fn note_decoded(&mut self, container: u32) -> Result<()> {
+        self.decoded.try_reserve(1)?;
+        self.decoded.insert(container);
+        Ok(())
+    }
+
+    pub(crate) fn was_decoded(&self, container: u32) -> bool {
+        self.decoded.contains(&container)
     }
 
     pub(crate) fn get(&mut self, container: u32) -> Option<&mut Result<Box<Built>>> {

@@ -35,6 +35,20 @@ pub struct Object {
     pub access: Option<Access>,
 }
 
+/// What a document's lookups and walks have cost so far.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LookupCosts {
+    pub(crate) decoded_bytes: u64,
+    pub(crate) peak_buffer_bytes: u64,
+}
+
+impl LookupCosts {
+    fn add(&mut self, decoded_bytes: u64, buffer_bytes: u64) {
+        self.decoded_bytes = self.decoded_bytes.saturating_add(decoded_bytes);
+        self.peak_buffer_bytes = self.peak_buffer_bytes.max(buffer_bytes);
+    }
+}
+
 /// A container, and the entry in it to try first.
 #[derive(Clone, Copy)]
 pub(crate) struct Place {
@@ -54,22 +68,33 @@ fn all_repairs(earlier: &[Repair], summary: &Summary) -> Vec<Repair> {
     earlier.iter().cloned().chain(summary.repairs().map(Repair::Data)).collect()
 }
 
-/// Feeds `pull` until it wants no more. Reading is charged to `budget`, and decoding to `lookups`.
+/// The budgets that a pass or a lookup is charged to.
+#[derive(Clone, Copy)]
+struct Payers<'a> {
+    /// For reading and decrypting the file.
+    reading: &'a Budget<'a>,
+    decoding: &'a Budget<'a>,
+}
+
+/// Feeds `pull` until it wants no more.
 async fn drive(
     pull: &mut impl Pull,
     plain: &mut Plain,
     input: &mut Input,
-    budget: &Budget<'_>,
-    lookups: &Budget<'_>,
+    payers: Payers<'_>,
 ) -> Result<()> {
     while let Some(wanted) = pull.wants() {
-        let piece = plain.piece(input, budget, wanted).await?;
-        pull.feed(&lookups.turn(prices::TURN), piece)?;
+        let piece = plain.piece(input, payers.reading, wanted).await?;
+        pull.feed(&payers.decoding.turn(prices::TURN), piece)?;
     }
     Ok(())
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn payers(&self) -> Payers<'a> {
+        Payers { reading: self.budget, decoding: self.lookups }
+    }
+
     async fn container(&mut self, number: u32, mode: Mode) -> Result<Opened> {
         self.file.require_unlocked()?;
         if self.opening.contains(&number) || self.opening.len() == MAX_OPENING {
@@ -162,63 +187,96 @@ impl Reader<'_> {
 
     async fn through_index(&mut self, number: u32, slot: Slot) -> Result<Object> {
         self.work(prices::LOOKUP)?;
+        if self.file.settings.index_memory() == 0 {
+            return Box::pin(self.pass(number, vec![slot])).await?.swap_remove(0);
+        }
         self.file.indexes.keep_only(self.mode);
-        let wanted = self.file.settings.index_memory() > 0;
-        if wanted && self.file.indexes.get(number).is_none() {
-            Box::pin(self.build_index(number)).await?;
+        if !self.is_checking {
+            let reading = self.budget.seeking();
+            return self.seek(number, slot, Payers { reading: &reading, ..self.payers() }).await;
+        }
+        let decoding = self.lookups.child(u64::MAX);
+        let result = self.seek(number, slot, Payers { decoding: &decoding, ..self.payers() }).await;
+        self.work(decoding.work()).and(result)
+    }
+
+    /// Looks up one object by way of an index. Only the first pass over a container counts as
+    /// decoded bytes, and after that the objects that are handed out. The rest is seeking.
+    async fn seek(&mut self, number: u32, slot: Slot, payers: Payers<'_>) -> Result<Object> {
+        let seeking = payers.decoding.seeking();
+        let again = Payers { decoding: &seeking, ..payers };
+        let was_decoded = self.file.indexes.was_decoded(number);
+        let for_pass = if was_decoded { again } else { self.payers() };
+        if self.file.indexes.get(number).is_none() {
+            Box::pin(self.build_index(number, for_pass)).await?;
         }
         let file = &mut *self.file;
         let used = file.indexes.used;
         let Some(built) = file.indexes.get(number) else {
-            let object = Box::pin(self.pass(number, vec![slot])).await?.swap_remove(0)?;
-            return Ok(Object { access: wanted.then_some(Access::FullPass), ..object });
+            let object =
+                Box::pin(self.paid_pass(number, vec![slot], for_pass)).await?.swap_remove(0)?;
+            if was_decoded {
+                self.lookups.charge(object.bytes.len() as u64)?;
+            }
+            return Ok(Object { access: Some(Access::FullPass), ..object });
         };
         let Built { index, plain, repairs } =
             &mut **built.as_mut().map_err(|error| error.clone())?;
         index.look_up(slot)?;
-        let result = drive(index, plain, &mut file.input, self.budget, self.lookups).await;
-        let others = used - index.max_memory_bytes();
-        let peak = others + index.summary().peak_buffer_bytes;
-        file.peak_buffer_bytes = file.peak_buffer_bytes.max(peak);
+        // The index knows which of its own charges are seeking.
+        let result = drive(index, plain, &mut file.input, payers).await;
+        let (others, summary) = (used - index.max_memory_bytes(), index.summary());
+        file.lookups.add(summary.redecoded_bytes, others + summary.peak_buffer_bytes);
         result?;
-        let repairs = all_repairs(repairs, index.summary());
+        let repairs = all_repairs(repairs, summary);
         Ok(Object { bytes: index.take_object()?, repairs, access: index.access() })
     }
 
     /// Builds and keeps an index, unless there is no room for one.
-    async fn build_index(&mut self, number: u32) -> Result<()> {
-        let settings = self.file.settings;
+    async fn build_index(&mut self, number: u32, payers: Payers<'_>) -> Result<()> {
+        let allowance = self.file.settings.index_memory();
         let Opened { container, mut plain, repairs } = self.container(number, self.mode).await?;
-        let room = self.file.indexes.reserve(number, &self.file.table, settings.index_memory());
+        let room = self.file.indexes.reserve(number, &self.file.table, allowance);
         let size = room.saturating_sub(plain.max_memory_bytes());
         if size == 0 {
             return Ok(());
         }
         let mut index = OwnedIndex::new(&container, size)?;
-        let input = &mut self.file.input;
-        let result = drive(&mut index, &mut plain, input, self.budget, self.lookups).await;
-        self.note_peak(index.summary());
+        let result = drive(&mut index, &mut plain, &mut self.file.input, payers).await;
+        self.note_pass(number, index.summary())?;
         let built = match result {
             Err(error) if !error.is_local() => return Err(error),
             result => result.map(|()| Box::new(Built { index, plain, repairs })),
         };
-        self.file.indexes.keep(number, built, &self.file.table, settings.index_memory());
+        self.file.indexes.keep(number, built, &self.file.table, allowance);
         Ok(())
     }
 
-    fn note_peak(&mut self, summary: &Summary) {
-        let peak = self.file.indexes.used + summary.peak_buffer_bytes;
-        self.file.peak_buffer_bytes = self.file.peak_buffer_bytes.max(peak);
+    fn note_pass(&mut self, number: u32, summary: &Summary) -> Result<()> {
+        let buffer_bytes = self.file.indexes.used + summary.peak_buffer_bytes;
+        self.file.lookups.add(summary.decoded_bytes, buffer_bytes);
+        if matches!(summary.outcome(), Outcome::Ok | Outcome::Repaired) && summary.passes > 0 {
+            self.file.indexes.note_decoded(number)?;
+        }
+        Ok(())
     }
 
     /// One pass over a container.
     async fn pass(&mut self, number: u32, slots: Vec<Slot>) -> Result<Vec<Result<Object>>> {
+        self.paid_pass(number, slots, self.payers()).await
+    }
+
+    async fn paid_pass(
+        &mut self,
+        number: u32,
+        slots: Vec<Slot>,
+        payers: Payers<'_>,
+    ) -> Result<Vec<Result<Object>>> {
         let Opened { container, mut plain, repairs } = self.container(number, self.mode).await?;
         let count = slots.len();
         let store = Growing::new(u64::MAX);
         let mut lookup = Lookup::new(&container, slots, &mut self.file.workspace, store)?;
-        let input = &mut self.file.input;
-        let result = drive(&mut lookup, &mut plain, input, self.budget, self.lookups).await;
+        let result = drive(&mut lookup, &mut plain, &mut self.file.input, payers).await;
         let summary = lookup.summary().clone();
         let repairs = all_repairs(&repairs, &summary);
         let object = |place: usize| {
@@ -226,7 +284,7 @@ impl Reader<'_> {
             Ok(Object { bytes, repairs: repairs.clone(), access: None })
         };
         let objects = result.map(|()| (0..count).map(object).collect());
-        self.note_peak(&summary);
+        self.note_pass(number, &summary)?;
         objects
     }
 
@@ -242,13 +300,12 @@ impl Reader<'_> {
         let free = self.file.settings.index_memory().saturating_sub(self.file.indexes.used);
         let slots = Growing::new(MIN_SLOTS.max(free / size_of::<Slot>() as u64));
         let container = container.with_max_object(max_object);
-        let store = Growing::new(max_object);
+        let (store, payers) = (Growing::new(max_object), self.payers());
         let mut walk = Walk::new(&container, slots, &mut self.file.workspace, store, visit)?;
-        let input = &mut self.file.input;
-        let result = drive(&mut walk, &mut plain, input, self.budget, self.lookups).await;
+        let result = drive(&mut walk, &mut plain, &mut self.file.input, payers).await;
         let summary = walk.summary().clone();
         drop(walk);
-        self.note_peak(&summary);
+        self.note_pass(number, &summary)?;
         result.map(|()| all_repairs(&repairs, &summary))
     }
 }

@@ -45,6 +45,10 @@ impl Chain {
         Plan::new(self.filters.iter().copied(), Mode::Lenient).is_ok_and(|plan| plan.stages() == 0)
     }
 
+    pub(crate) fn has_codec(&self) -> bool {
+        self.filters.iter().any(|&filter| is_codec(filter))
+    }
+
     /// Whether a filter follows an image codec. Only that codec could make its input.
     pub(crate) fn goes_past_codec(&self) -> bool {
         self.filters.iter().rev().skip(1).any(|&filter| is_codec(filter))

@@ -5,8 +5,8 @@ use crate::error::{Error, Result};
 use crate::io::Input;
 use crate::reader::Reader;
 use crate::{Repair, prices};
-use pdfbound::{Budget, Buffer, CHUNK_BYTES, Cause, Checksum, Decoder, Growing, Memory};
-use pdfbound::{Plan, Report, Status, Workspace};
+use pdfbound::{Budget, Buffer, CHUNK_BYTES, Checksum, Decoder, Growing, Memory};
+use pdfbound::{Plan, Report, Setting, Status, Workspace};
 use std::fmt;
 use std::ops::Range;
 
@@ -107,6 +107,7 @@ impl<M: Memory> Run<M> {
 /// A stream that is being decoded a chunk at a time, in a workspace of its own. The document that
 /// made it reads it, and may be used for other calls in between.
 pub struct StreamReader {
+    number: u32,
     run: Box<Run<Workspace>>,
     chunk: Vec<u8>,
     repairs: Vec<Repair>,
@@ -150,7 +151,7 @@ impl Reader<'_> {
 
     /// The plan of `stream` in this call's mode. A missing password comes before any other fault.
     pub(crate) fn plan(&self, stream: &Stream) -> Result<Plan> {
-        stream.sealed.as_ref().map_err(Error::clone)?;
+        stream.reading.as_ref().map_err(Error::clone)?;
         stream.plan(self.mode)
     }
 
@@ -178,14 +179,15 @@ impl Reader<'_> {
     /// Decodes `stream` into memory, up to the settings' `max_stream`.
     pub(crate) async fn data(&mut self, stream: &Stream) -> Result<Data> {
         let plan = self.plan(stream)?;
-        let mut bytes = Growing::new(self.file.settings.max_stream());
+        let max_stream = self.file.settings.max_stream();
+        let mut bytes = Growing::new(max_stream);
         let hold = |chunk: &[u8]| match bytes.append(chunk) {
             true => Ok(()),
-            false => Err(Cause::TooLargeToHold.into()),
+            false => Err(Error::too_large(Setting::MaxStream, max_stream)),
         };
         let paid = self.take_paid(stream);
         let account = Account::of(&self.run(stream, &plan, paid, hold).await);
-        account.error.map_or(Ok(()), Err)?;
+        account.error.map_or(Ok(()), |error| Err(error.in_object(stream.number)))?;
         Ok(Data {
             bytes: bytes.into_vec(),
             stops_at: plan.stops_at(),
@@ -199,18 +201,20 @@ impl Reader<'_> {
         self.work(plan.workspace_bytes() as u64 / prices::COPIED_PER_UNIT)?;
         let run = Box::new(Run::new(stream, &plan, self.take_paid(stream), Workspace::new())?);
         let repairs = stream.repairs().collect();
-        Ok(StreamReader { run, chunk: Vec::new(), repairs, stops_at: plan.stops_at() })
+        let (number, stops_at) = (stream.number, plan.stops_at());
+        Ok(StreamReader { number, run, chunk: Vec::new(), repairs, stops_at })
     }
 
     pub(crate) async fn next_chunk(&mut self, reader: &mut StreamReader) -> Result<()> {
-        let StreamReader { run, chunk, .. } = reader;
+        let StreamReader { number, run, chunk, .. } = reader;
         chunk.clear();
         loop {
             let mut keep = |output: &[u8]| {
                 chunk.extend_from_slice(output);
                 Ok(())
             };
-            if run.step(&mut self.file.input, self.budget, &mut keep).await? || !chunk.is_empty() {
+            let ended = run.step(&mut self.file.input, self.budget, &mut keep).await;
+            if ended.map_err(|error| error.in_object(*number))? || !chunk.is_empty() {
                 return Ok(());
             }
         }

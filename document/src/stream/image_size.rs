@@ -7,7 +7,7 @@ use crate::image::{Image, Meter};
 use crate::reader::Reader;
 use crate::references::Reach;
 use crate::syntax::Keep;
-use pdfbound::{Mode, Plan};
+use pdfbound::{Mode, Plan, Setting};
 
 const SIZE_KEYS: [&[u8]; 6] =
     [b"Subtype", b"Width", b"Height", b"BitsPerComponent", b"ImageMask", b"ColorSpace"];
@@ -44,7 +44,7 @@ impl Reader<'_> {
             return Ok(Meter::new(&stream.dictionary, None, &Value::Null, limit));
         }
         let free = self.budget.already_paid(u64::MAX);
-        let lookups = free.child(self.file.settings.max_lookup());
+        let lookups = free.child(self.file.settings.max_lookup()).named(Setting::MaxLookup);
         let mut reader = self.charging(&lookups);
         let meter = Box::pin(reader.prepare_meter(stream, chain, plan.stops_at(), limit)).await;
         self.work(lookups.decoded_bytes())?;

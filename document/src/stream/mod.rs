@@ -5,14 +5,14 @@ mod decode;
 mod extent;
 mod image_size;
 mod plain;
+mod reading;
+mod sample;
 
 pub(crate) use chain::Chain;
 pub(crate) use decode::Account;
 pub use decode::{Data, Decoding, StreamReader};
 pub(crate) use plain::Plain;
 
-use crate::crypt::Role;
-use crate::encryption::Encryption;
 use crate::error::{Error, Result};
 use crate::reader::Reader;
 use crate::references::Reach;
@@ -20,8 +20,8 @@ use crate::structure::{Header, Placed};
 use crate::syntax::{Keep, Parsed};
 use crate::{Location, Reference, Repair, Value, prices};
 use extent::Ending;
-use pdfbound::{Cause, Filter, Mode, Plan};
-use plain::Sealed;
+use pdfbound::{Filter, Mode, Plan};
+use reading::Reading;
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -46,7 +46,9 @@ pub struct Stream {
     /// Whether the file ends before any keyword does.
     pub(crate) is_cut_short: bool,
     /// How its data is encrypted, if it is, or why it cannot be decrypted.
-    sealed: Result<Option<Box<Sealed>>>,
+    reading: Result<Reading>,
+    /// What another parser may take in its place.
+    other_readings: Vec<Reading>,
 }
 
 impl Stream {
@@ -66,7 +68,13 @@ impl Stream {
 
     /// The input of its first filter.
     pub(crate) fn plain(&self) -> Result<Plain> {
-        Ok(Plain::new(self.data.clone(), self.sealed.clone()?))
+        Ok(Plain::new(self.data.clone(), self.reading.clone()?))
+    }
+
+    /// The stream as parsers see it that decrypt it in another way, or not at all.
+    pub(crate) fn other_readings(&self) -> impl Iterator<Item = Self> {
+        let read = |reading: &Reading| Self { reading: Ok(reading.clone()), ..self.clone() };
+        self.other_readings.iter().map(read)
     }
 }
 
@@ -127,48 +135,19 @@ impl Reader<'_> {
             chain,
             declared_end,
             is_cut_short: extent.ending == Ending::CutShort,
-            sealed: Ok(None),
+            reading: Ok(None),
+            other_readings: Vec::new(),
         };
         if reach == Reach::Anything && !stream.is_cross_reference() {
             let object = Reference { number: header.number, generation: header.generation };
-            stream.sealed = match self.seal(object, &mut stream).await {
+            stream.reading = match self.choose_reading(object, &mut stream).await {
                 Err(error) if !is_own_fault(&error) => return Err(error),
-                sealed => sealed,
+                reading => reading,
             };
+            if let Ok(Some(sealed)) = &stream.reading {
+                stream.other_repairs.extend(sealed.repair.clone());
+            }
         }
         Ok(Some(stream))
-    }
-
-    async fn seal(
-        &mut self,
-        object: Reference,
-        stream: &mut Stream,
-    ) -> Result<Option<Box<Sealed>>> {
-        let crypt_filter = stream.chain.crypt_filter.as_deref();
-        let security = match &self.file.encryption {
-            Encryption::Open { security, .. } => security,
-            Encryption::Locked(error) => return Err(error.clone()),
-            Encryption::None | Encryption::Unknown => {
-                if crypt_filter.is_some_and(|name| name != b"Identity") {
-                    stream.filters = Err(Cause::Encrypted.into());
-                }
-                return Ok(None);
-            }
-        };
-        let role = match stream.dictionary.get("Type").as_name() {
-            Some(b"Metadata") => Role::Metadata,
-            Some(b"EmbeddedFile") => Role::EmbeddedFile,
-            _ => Role::Other,
-        };
-        let Range { start, end } = stream.data;
-        let cipher = security.stream(object, role, crypt_filter, end - start, self.budget)?;
-        let Some(cipher) = cipher else { return Ok(None) };
-        let tail = start + cipher.tail().start..start + cipher.tail().end;
-        let (len, fault) = cipher.plain_len(self.file.input.peek(self.budget, tail).await?);
-        stream.other_repairs.extend(fault.map(|fault| match fault.loses_data() {
-            true => Repair::lossy(fault),
-            false => Repair::harmless(fault),
-        }));
-        Ok(Some(Box::new(Sealed { cipher, len })))
     }
 }

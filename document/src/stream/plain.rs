@@ -3,6 +3,7 @@
 //! Any part can be read without the rest, so an index resumes in an encrypted object stream as it
 //! does in any other. A plain byte's offset counts from where the raw data begins in the file.
 
+use crate::Repair;
 use crate::crypt::Cipher;
 use crate::error::Result;
 use crate::io::Input;
@@ -17,6 +18,8 @@ pub(super) struct Sealed {
     pub(super) cipher: Cipher,
     /// The length of the plain text.
     pub(super) len: u64,
+    /// What was wrong with the end of the encrypted data.
+    pub(super) repair: Option<Repair>,
 }
 
 pub(crate) struct Plain {

@@ -197,7 +197,7 @@ impl Reader<'_> {
             }
         };
         match self.walk(container.number, Mode::Lenient, 0, visit).await {
-            Err(error) if !error.is_local() => return Err(error),
+            Err(error) if !error.is_local() => return Err(error.in_object(container.number)),
             _ => held?,
         }
         for &(number, index) in &members {

@@ -221,7 +221,7 @@ impl Reader<'_> {
         };
         let decoding = self.run(stream, &plan, 0, store).await;
         self.file.note_cross_reference(stream, &decoding)?;
-        decoding.result.and(stored)?;
+        decoding.result.and(stored).map_err(|error| error.in_object(stream.number))?;
         for repair in decoding.report.iter().flat_map(|report| report.repairs()) {
             if repair.loses_data() {
                 return broken(repair.to_string());

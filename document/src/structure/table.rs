@@ -3,7 +3,7 @@
 
 use crate::error::{Error, Result};
 use crate::prices;
-use pdfbound::Settings;
+use pdfbound::{Cause, Setting, Settings};
 use std::collections::BTreeMap;
 
 /// ISO 32000-1, annex C. A byte limit above 128 MiB allows one object for each 16 bytes of it.
@@ -95,6 +95,9 @@ pub(crate) struct Table {
     rows: u64,
     in_file: u64,
     max_rows: u64,
+    max_decoded: u64,
+    /// The most rows that a file of this size may have, whatever the settings.
+    max_for_size: u64,
     max_in_file: u64,
     max_pages: usize,
     work: u64,
@@ -111,7 +114,9 @@ impl Table {
             recent: None,
             rows: 0,
             in_file: 0,
-            max_rows: most.min(file_len.saturating_mul(2).saturating_add(FREE_OBJECTS)),
+            max_rows: most,
+            max_decoded: settings.max_decoded(),
+            max_for_size: file_len.saturating_mul(2).saturating_add(FREE_OBJECTS),
             max_in_file: file_len / MIN_OBJECT_BYTES + 1,
             max_pages: (most / u64::from(PAGE_ROWS)) as usize + 1,
             work: 0,
@@ -143,8 +148,10 @@ impl Table {
         let old = std::mem::replace(self.row(number)?, new);
         self.rows += u64::from(old == Row::UNLISTED);
         self.in_file = self.in_file + u64::from(new.is_in_file()) - u64::from(old.is_in_file());
-        if self.rows > self.max_rows {
-            Err(too_many())
+        if self.rows > self.max_for_size {
+            Err(Error::Limit("the file lists more objects than a file of its size may"))
+        } else if self.rows > self.max_rows {
+            Err(too_many(self.max_decoded))
         } else if self.in_file > self.max_in_file {
             Err(Error::Broken("the table lists more objects than fit in the file".to_owned()))
         } else {
@@ -169,7 +176,7 @@ impl Table {
             None => {
                 let count = self.pages.len();
                 if count == self.max_pages {
-                    return Err(too_many());
+                    return Err(too_many(self.max_decoded));
                 } else if count == self.pages.capacity() {
                     self.pages.try_reserve_exact(count.clamp(1, self.max_pages - count))?;
                 }
@@ -232,6 +239,6 @@ impl Table {
     }
 }
 
-fn too_many() -> Error {
-    Error::Limit("the file lists more objects than its size and the decoded-size limit allow")
+fn too_many(max_decoded: u64) -> Error {
+    pdfbound::Error::over(Cause::TooManyObjects, Setting::MaxDecoded, max_decoded).into()
 }

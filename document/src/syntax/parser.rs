@@ -36,7 +36,7 @@ fn is_stream_key(key: &[u8]) -> bool {
         b"Length" | b"Type" | b"Subtype" | b"N" | b"First" | b"Root" | b"Encrypt" | b"O" | b"U"
         | b"Name" | b"Predictor" | b"Colors" | b"BitsPerComponent" | b"Columns" | b"EarlyChange"
         | b"Width" | b"Height" | b"ImageMask" | b"JBIG2Globals" | b"K" | b"Rows" | b"EndOfLine"
-        | b"EncodedByteAlign" | b"EndOfBlock" | b"DamagedRowsBeforeError")
+        | b"EncodedByteAlign" | b"EndOfBlock" | b"DamagedRowsBeforeError" | b"Metadata")
 }
 
 /// What was wrong with an object's text, from least to worst.

@@ -35,7 +35,8 @@ impl Failure {
 
     /// Says which file or object the failure is in, unless the message begins with that.
     pub fn within(self, place: impl fmt::Display) -> Self {
-        if self.message.is_empty() || self.message.starts_with(&format!("{place} ")) {
+        let rest = self.message.strip_prefix(&place.to_string());
+        if self.message.is_empty() || rest.is_some_and(|rest| rest.starts_with([' ', ':'])) {
             self
         } else {
             Self::new(self.outcome, format!("{place}: {}", self.message))

@@ -1,6 +1,7 @@
 //! The meter for the settings' `max_memory`. A thing is priced first, and then built.
 
 use crate::Result;
+use pdfbound::{Cause, Setting};
 use pdfbound_document::{Error, Value};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -13,9 +14,6 @@ const ENTRY: u64 = 48;
 /// The most that either host builds from a byte that is not in a string. The worst is lopdf's `[]`:
 /// an object of 120 bytes in a list that may be half empty, and room for four more.
 pub(crate) const PER_LOOSE_BYTE: u64 = 400;
-
-pub(crate) const OVER_THE_LIMIT: Error =
-    Error::Limit("the parser would need more memory than the setting max_memory allows");
 
 /// The bytes that one document may still take. Clones share them.
 #[derive(Clone, Debug)]
@@ -31,7 +29,11 @@ impl Memory {
 
     /// Fails unless there is room for `bytes`. It suits what is freed before the next call.
     pub fn check(&self, bytes: u64) -> Result<()> {
-        if bytes <= self.room.get() { Ok(()) } else { Err(OVER_THE_LIMIT) }
+        if bytes <= self.room.get() { Ok(()) } else { Err(self.over_the_limit()) }
+    }
+
+    pub(crate) fn over_the_limit(&self) -> Error {
+        pdfbound::Error::over(Cause::ParserMemory, Setting::MaxMemory, self.limit).into()
     }
 
     /// Takes `bytes` for as long as the document is read.

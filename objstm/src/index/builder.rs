@@ -8,6 +8,8 @@
 //! | `Hold` | decoded data | the first point is saved, or its room runs out |
 //! | `Points` | resume points | their room runs out |
 //!
+//! If the header's offsets do not ascend, the sorted starts follow the table.
+//!
 //! The header comes first and says where the last object starts. So the builder knows beforehand
 //! whether the body will fit, and if not, how far apart the points must be. It never has to take
 //! one back.
@@ -17,12 +19,13 @@
 
 use super::marks::{CHECK_BYTES, Check, POINT_BYTES, Place, Point};
 use super::space::{Growth, Space};
-use super::table::{BLOCK_BYTES, Packer};
+use super::starts::{self, START_BYTES};
+use super::table::{BLOCK_BYTES, Packer, Table};
 use super::{Facts, Index};
 use crate::pass::{Chunk, Event, Order, Pass};
 use crate::pull::{Feed, Flow, Progress};
 use crate::scanner::Entry;
-use crate::{Container, Pull, Summary};
+use crate::{Container, Pull, Summary, work};
 use core::num::NonZeroU64;
 use core::ops::Range;
 use core::{fmt, mem};
@@ -36,6 +39,11 @@ const TABLE_SHARE: usize = 2;
 const PREFIX_SHARE: usize = 16;
 /// A header that overflows the table has this part of the points.
 const HEADER_SHARE: usize = 4;
+
+/// The sorted starts leave at least one part in this many of the room after the table.
+const BODY_SHARE: usize = 4;
+/// With fewer entries than this, a lookup just reads them all.
+const MIN_SORTED_STARTS: u32 = 256;
 
 /// The least input between checks.
 const MIN_CHECK_STRIDE: NonZeroU64 = NonZeroU64::new(4096).unwrap();
@@ -114,6 +122,7 @@ impl<I: AsRef<[u8]> + AsMut<[u8]>> Draft<I> {
             summary: Summary::default(),
             checks: 0..0,
             table: empty.clone(),
+            starts: empty.clone(),
             held: empty.clone(),
             points: empty,
             check_stride: stride.map_or(MIN_CHECK_STRIDE, |stride| stride.max(MIN_CHECK_STRIDE)),
@@ -211,11 +220,33 @@ impl<I: AsRef<[u8]> + AsMut<[u8]>> Draft<I> {
         Schedule::new(MIN_POINT_STRIDE, self.facts.container.first, count)
     }
 
-    /// Ends the table, and plans the body, whose last object starts at `last_start`.
-    fn plan_body(&mut self, last_start: u64) -> Schedule {
+    fn end_table(&mut self) {
         if self.phase == Phase::Table && self.packer.end() > self.facts.entries_in_table {
             self.add_block();
         }
+    }
+
+    /// Appends the sorted starts, if the table is whole and they fit. Returns the work that it took.
+    fn add_starts(&mut self, last_start: u64) -> Option<u64> {
+        let (count, room) = (self.facts.entries_in_table, self.space.room());
+        let len = (count as usize).checked_mul(START_BYTES)?;
+        let fits = len <= room - room / BODY_SHARE && last_start <= u32::MAX.into();
+        if self.phase != Phase::Table || count < MIN_SORTED_STARTS || !fits {
+            return None;
+        }
+        self.space.spare(len)?;
+        let (used, spare) = self.space.memory.as_mut().split_at_mut_checked(self.space.used)?;
+        let table = Table::new(used.get(self.facts.table.clone())?);
+        let moves = starts::fill(spare.get_mut(..len)?, table);
+        self.facts.starts = self.space.used..self.space.used + len;
+        self.space.used += len;
+        self.facts.held = self.space.used..self.space.used;
+        self.facts.points = self.space.used..self.space.used;
+        Some(u64::from(count) * work::TABLE_ENTRY + moves * work::START)
+    }
+
+    /// Plans the body, whose last object starts at `last_start`.
+    fn plan_body(&mut self, last_start: u64) -> Schedule {
         let (first, room) = (self.facts.container.first, self.space.room());
         // This leaves out the last object, whose length the header does not give.
         let body_len = last_start - first;
@@ -315,6 +346,12 @@ impl<I: AsRef<[u8]> + AsMut<[u8]>, M: Memory> IndexBuilder<I, M> {
                 Event::HeaderEnd => {
                     let last_start = self.pass.header.order.greatest;
                     let last_start = last_start.unwrap_or(self.pass.container.first);
+                    self.draft.end_table();
+                    if self.pass.header.order.unsorted
+                        && let Some(work) = self.draft.add_starts(last_start)
+                    {
+                        feed.budget.seeking().charge_work(work)?;
+                    }
                     self.schedule = Some(self.draft.plan_body(last_start));
                 }
                 Event::Body(chunk) => self.draft.add_data(chunk),

@@ -42,8 +42,8 @@ pub struct Cursor<M> {
     output: u64,
     /// The part of the decoded stream that is being read.
     range: Range<u64>,
-    /// Decoded bytes that [`take_charged`](Self::take_charged) has yet to tell of.
-    charged: u64,
+    /// Decoded bytes that [`take_decoded`](Self::take_decoded) has yet to tell of.
+    decoded: u64,
 }
 
 impl<M: Memory> Cursor<M> {
@@ -55,7 +55,7 @@ impl<M: Memory> Cursor<M> {
             place: Place::start(container.input.start),
             output: 0,
             range: 0..0,
-            charged: 0,
+            decoded: 0,
         })
     }
 
@@ -175,7 +175,7 @@ impl<M: Memory> Cursor<M> {
             }
             step.status
         });
-        self.charged += self.decoder.report().decoded_bytes - decoded_before;
+        self.decoded += self.decoder.report().decoded_bytes - decoded_before;
 
         // The same input once gave the whole range by this check, and had no fault. So an end or
         // damage before the range is whole means that the input has changed.
@@ -199,9 +199,9 @@ impl<M: Memory> Cursor<M> {
         Ok(())
     }
 
-    /// The decoded bytes that it has charged since the last call.
-    pub fn take_charged(&mut self) -> u64 {
-        core::mem::take(&mut self.charged)
+    /// The bytes that it has decoded since the last call.
+    pub fn take_decoded(&mut self) -> u64 {
+        core::mem::take(&mut self.decoded)
     }
 
     /// The bytes of memory in use.

@@ -40,6 +40,8 @@ enum State {
 /// fails with [`Cause::InputChanged`] on a mismatch. That guards against accidents, not against
 /// someone who can rewrite the file between calls. Its summary has the repairs of the whole stream.
 ///
+/// The object counts as decoded bytes, and whatever is decoded for it as [seeking](Budget::seeking).
+///
 /// It leaves the index as it is, so any number can run at once, and none gains from an earlier one.
 pub struct IndexedLookup<I, M, B> {
     index: Index<I>,
@@ -48,7 +50,7 @@ pub struct IndexedLookup<I, M, B> {
     store: B,
     state: State,
     /// Why there is no object.
-    fault: Option<Cause>,
+    fault: Option<Error>,
     account: Account,
 }
 
@@ -61,11 +63,13 @@ impl<I: AsRef<[u8]>, M: Memory, B: Buffer<u8>> IndexedLookup<I, M, B> {
         memory: M,
         mut store: B,
     ) -> Result<Self, Error> {
-        if *container != index.container().clone().with_max_object(container.max_object) {
+        if *container
+            != (Container { max_object: container.max_object, ..index.container().clone() })
+        {
             return Err(Cause::InputChanged.into());
         }
         let cursor = Cursor::new(container, memory)?;
-        let search = Search::new(&index, slot, container.max_object);
+        let search = Search::new(&index, slot, container.max_object());
         let mut account = Account::after(&index.facts.summary);
         account.summary.passes = u32::from(index.access() == Access::FullPass);
         store.truncate(0);
@@ -76,31 +80,32 @@ impl<I: AsRef<[u8]>, M: Memory, B: Buffer<u8>> IndexedLookup<I, M, B> {
     pub fn object(&self) -> Result<&[u8], Error> {
         self.account.result()?;
         match self.fault {
-            Some(cause) => Err(cause.into()),
+            Some(error) => Err(error),
             None => Ok(self.store.items()),
         }
     }
 
-    fn advance(&mut self, feed: &mut Feed) -> Progress {
+    /// The object is charged to `budget`, and all else to the feed's view of it.
+    fn advance(&mut self, budget: &Budget, feed: &mut Feed) -> Progress {
         match self.state {
-            State::Searching => self.search(feed.budget),
+            State::Searching => self.search(budget, feed.budget),
             State::Scanning { scanner, from, left } => self.scan(scanner, from, left, feed),
             State::Decoding | State::Recognising => self.cursor.read(&self.index, feed, |bytes| {
                 if !self.store.append(bytes) {
-                    self.fault = Some(Cause::TooLargeToHold);
+                    self.fault = Some(Cause::TooLargeToHold.into());
                 }
                 self.fault.is_none()
             }),
         }
     }
 
-    fn search(&mut self, budget: &Budget) -> Progress {
-        match self.search.search_table(&self.index, budget)? {
+    fn search(&mut self, budget: &Budget, seeking: &Budget) -> Progress {
+        match self.search.search_table(&self.index, seeking)? {
             Searched::Paused => {}
             Searched::NeedsHeader => self.begin_scan()?,
             Searched::Ended(Ok(range)) => self.begin_copy(range, budget)?,
-            Searched::Ended(Err(cause)) => {
-                self.fault = Some(cause);
+            Searched::Ended(Err(error)) => {
+                self.fault = Some(error);
                 self.begin_recognising();
             }
         }
@@ -152,10 +157,10 @@ impl<I: AsRef<[u8]>, M: Memory, B: Buffer<u8>> IndexedLookup<I, M, B> {
     }
 
     fn begin_copy(&mut self, range: Range<u64>, budget: &Budget) -> Result<(), Error> {
+        self.account.charge_copy(budget, range.end - range.start)?;
         let held = self.index.held(range.clone());
-        self.account.charge_copy(budget, held.len())?;
         if !self.store.append(held) {
-            self.fault = Some(Cause::TooLargeToHold);
+            self.fault = Some(Cause::TooLargeToHold.into());
         }
         let rest = range.start + held.len() as u64..range.end;
         if rest.is_empty() || self.fault.is_some() {
@@ -179,9 +184,10 @@ impl<I: AsRef<[u8]>, M: Memory, B: Buffer<u8>> Pull for IndexedLookup<I, M, B> {
 
     fn feed(&mut self, budget: &Budget<'_>, input: &[u8]) -> Result<(), Error> {
         let Some(wanted) = self.wants() else { return self.account.result() };
+        let seeking = budget.seeking();
         let progress =
-            Feed::new(budget, input, wanted).and_then(|mut feed| self.advance(&mut feed));
-        self.account.summary.decoded_bytes += self.cursor.take_charged();
+            Feed::new(&seeking, input, wanted).and_then(|mut feed| self.advance(budget, &mut feed));
+        self.account.summary.redecoded_bytes += self.cursor.take_decoded();
         let buffers = self.index.used_bytes() + self.store.items().len();
         self.account.note_memory(self.cursor.memory_bytes().saturating_add(buffers));
         if progress.is_err() || self.fault.is_some() {

@@ -4,13 +4,14 @@
 //! entry for each object, and a *body* with the objects. The pass is *verifying* because it decodes
 //! to the end, and gives no index unless the stream is sound, or in lenient mode repaired.
 //!
-//! The index's memory has four regions, in this order. The pass sets room for the checks aside,
-//! appends the other three, and never moves a byte:
+//! The index's memory has five regions, in this order. The pass sets room for the checks aside,
+//! appends the other four, and never moves a byte:
 //!
 //! | Region | Holds | So that a lookup |
 //! |---|---|---|
 //! | checks | the CRC-32 of the input so far, at even steps | can tell that the input has changed |
 //! | table | the header's entries, packed | does not scan the header |
+//! | starts | the entries' starts in order, if the header's are not | finds an object's end by bisection |
 //! | held | the body, or its beginning | copies, and does not decode |
 //! | points | states of the decoder, evenly spread | decodes from nearby |
 //!
@@ -22,6 +23,7 @@ pub(crate) mod lookup;
 mod marks;
 pub(crate) mod search;
 pub(crate) mod space;
+mod starts;
 mod table;
 
 use crate::pass::{Chunk, Order};
@@ -62,6 +64,7 @@ struct Facts {
     /// Where each region lies in the memory.
     checks: Range<usize>,
     table: Range<usize>,
+    starts: Range<usize>,
     held: Range<usize>,
     points: Range<usize>,
 
@@ -142,6 +145,11 @@ impl<I: AsRef<[u8]>> Index<I> {
         Table::new(self.region(&self.facts.table))
     }
 
+    /// The least start that is greater than `start`, in an index that has the sorted starts.
+    fn start_after(&self, start: u64) -> Option<u64> {
+        starts::after(self.region(&self.facts.starts), start)
+    }
+
     /// The last point that is `usable`. It bisects, so all those before it must be usable too.
     fn last_point(&self, usable: impl Fn(&Point) -> bool) -> Option<Point<'_>> {
         let (records, _) = self.region(&self.facts.points).as_chunks();
@@ -171,11 +179,12 @@ impl<I: AsRef<[u8]>> Index<I> {
 
 impl<I> fmt::Debug for Index<I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Facts { container, checks, table, held, points, .. } = &self.facts;
+        let Facts { container, checks, table, starts, held, points, .. } = &self.facts;
         f.debug_struct("Index")
             .field("container", container)
             .field("checks", checks)
             .field("table", table)
+            .field("starts", starts)
             .field("held", held)
             .field("points", points)
             .finish_non_exhaustive()

@@ -14,14 +14,15 @@
 //! | `NextStart` | on to the first greater offset | `Found` |
 //! | `LeastStart` | all entries, for the least greater offset | `Found` |
 //!
-//! The goal for the end is `NextStart` if the header's offsets ascend, and otherwise `LeastStart`.
+//! The goal for the end is `NextStart` if the header's offsets ascend. Otherwise the end is in the
+//! index's sorted starts, or if it has none the goal is `LeastStart`.
 
 use super::Index;
 use crate::scanner::Entry;
 use crate::slot::{Extent, Slot};
 use crate::work;
 use core::ops::Range;
-use pdfbound_core::{Budget, Cause, Error};
+use pdfbound_core::{Budget, Cause, Error, Setting};
 
 #[derive(Clone, Copy, Debug)]
 enum Goal {
@@ -37,7 +38,7 @@ enum Goal {
 #[derive(Clone, Debug)]
 pub enum Searched {
     /// The object's place in the decoded stream, or why there is no object.
-    Ended(Result<Range<u64>, Cause>),
+    Ended(Result<Range<u64>, Error>),
     /// The budget's turn is over.
     Paused,
     /// The next entry is not in the table.
@@ -73,8 +74,8 @@ impl Search {
         }
     }
 
-    /// Goes on for as long as the table has the entries. That is a block or two, unless offsets do
-    /// not ascend, or the hint misses and numbers do not.
+    /// Goes on for as long as the table has the entries. That is a block or two, unless the goal is
+    /// `LeastStart`, or the hint misses and numbers do not ascend.
     pub fn search_table(
         &mut self,
         index: &Index<impl AsRef<[u8]>>,
@@ -84,7 +85,8 @@ impl Search {
             let next = match self.goal {
                 Goal::Found(extent) => return Ok(Searched::Ended(self.judge(index, extent))),
                 Goal::Missing => {
-                    return Ok(Searched::Ended(Err(index.facts.summary.fault_of_missing())));
+                    let cause = index.facts.summary.fault_of_missing();
+                    return Ok(Searched::Ended(Err(cause.into())));
                 }
                 _ if self.next >= index.facts.entries_in_table => return Ok(Searched::NeedsHeader),
                 _ => self.next,
@@ -121,7 +123,10 @@ impl Search {
         self.next += 1;
         match self.goal {
             Goal::Hinted | Goal::FirstWithNumber if entry.number == self.number => {
-                if index.facts.order.unsorted {
+                if !index.facts.starts.is_empty() {
+                    let end = index.start_after(entry.start);
+                    self.goal = Goal::Found(Extent { start: entry.start, end });
+                } else if index.facts.order.unsorted {
                     let so_far = Extent { start: entry.start, end: None };
                     self.goal = Goal::LeastStart { so_far };
                     self.next = 0;
@@ -166,14 +171,15 @@ impl Search {
     }
 
     /// The index knows how the data ends, so an object is refused before any of it is decoded.
-    fn judge(&self, index: &Index<impl AsRef<[u8]>>, extent: Extent) -> Result<Range<u64>, Cause> {
+    fn judge(&self, index: &Index<impl AsRef<[u8]>>, extent: Extent) -> Result<Range<u64>, Error> {
         let len = index.decoded_len();
         let end = extent.end.map_or(len, |end| end.min(len));
         if end.saturating_sub(extent.start) > self.max_object {
-            return Err(Cause::TooLargeToHold);
+            let error = Error::over(Cause::TooLargeToHold, Setting::MaxObject, self.max_object);
+            return Err(error.in_object(self.number));
         }
         match index.facts.summary.fault_of(extent, len) {
-            Some(cause) => Err(cause),
+            Some(cause) => Err(cause.into()),
             None => Ok(extent.start..end),
         }
     }

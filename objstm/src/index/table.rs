@@ -156,6 +156,11 @@ impl<'a> Table<'a> {
         Self(region.as_chunks().0)
     }
 
+    /// Every entry.
+    pub(super) fn entries(self) -> impl Iterator<Item = Entry> {
+        self.0.iter().flat_map(Unpacker::new)
+    }
+
     /// The block that has the entry at `index`, if any does.
     pub(super) fn block_with(self, index: u32) -> Option<Unpacker<'a>> {
         self.last_block(|block| block.index <= index)

@@ -1,0 +1,88 @@
+//! The names of the limits, so that an error can say which one to raise.
+
+use core::fmt;
+
+/// A limit that the caller has set, or left at its default. Its value is in bytes, unless the
+/// variant says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Setting {
+    /// The limit of a [`Budget`](crate::Budget) that has no other name.
+    Budget,
+    /// The argument of [`with_work_limit`](crate::Budget::with_work_limit), in units of work.
+    WorkLimit,
+    /// Decoded bytes per document.
+    MaxDecoded,
+    /// Decoded bytes per lookup.
+    MaxLookup,
+    /// One stream held in memory.
+    MaxStream,
+    /// One object.
+    MaxObject,
+    /// The decoded size of one image.
+    MaxImage,
+    /// Memory for what an embedded parser builds.
+    MaxMemory,
+    /// The wall clock, in nanoseconds.
+    Timeout,
+}
+
+impl Setting {
+    /// Every setting, at the index of its discriminant.
+    pub(crate) const ALL: &[Self] = &[
+        Self::Budget,
+        Self::WorkLimit,
+        Self::MaxDecoded,
+        Self::MaxLookup,
+        Self::MaxStream,
+        Self::MaxObject,
+        Self::MaxImage,
+        Self::MaxMemory,
+        Self::Timeout,
+    ];
+
+    /// What messages call it, such as `max_decoded`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Budget => "the budget's limit",
+            Self::WorkLimit => "the budget's work limit",
+            Self::MaxDecoded => "max_decoded",
+            Self::MaxLookup => "max_lookup",
+            Self::MaxStream => "max_stream",
+            Self::MaxObject => "max_object",
+            Self::MaxImage => "max_image",
+            Self::MaxMemory => "max_memory",
+            Self::Timeout => "timeout",
+        }
+    }
+
+    /// Writes `value` with this setting's unit.
+    pub(crate) fn write_value(self, value: u64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::WorkLimit => write!(f, "{value} units"),
+            Self::Timeout => write_seconds(value, f),
+            _ => write_size(value, f),
+        }
+    }
+}
+
+fn write_size(bytes: u64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    for (unit, bits) in [("GiB", 30), ("MiB", 20), ("KiB", 10)] {
+        if bytes > 0 && bytes.trailing_zeros() >= bits {
+            return write!(f, "{} {unit} ({bytes} bytes)", bytes >> bits);
+        }
+    }
+    write!(f, "{bytes} {}", if bytes == 1 { "byte" } else { "bytes" })
+}
+
+/// Formatting a float or a `Duration` could panic, so this writes the digits itself.
+fn write_seconds(nanoseconds: u64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    const SECOND: u64 = 1_000_000_000;
+    let mut fraction = nanoseconds % SECOND;
+    write!(f, "{}{}", nanoseconds / SECOND, if fraction > 0 { "." } else { "" })?;
+    while fraction > 0 {
+        write!(f, "{}", 10 * fraction / SECOND)?;
+        fraction = 10 * fraction % SECOND;
+    }
+    f.write_str(" s")
+}
