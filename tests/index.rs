@@ -133,15 +133,12 @@ fn each_kind_of_index_is_charged_and_says_how_it_serves() {
             (access, data[data.len() - 1000..].to_vec(), (access == Access::FullPass).into())
         );
         let expected = match access {
-            Access::Held => 1000..=1000,
+            Access::Held => 0..=0,
             Access::Resumed => 1000..=200_000,
             _ => data.len() as u64..=(data.len() + 2 * first) as u64,
         };
-        assert!(
-            expected.contains(&summary.decoded_bytes),
-            "{chain} {access:?} {}",
-            summary.decoded_bytes
-        );
+        assert!(expected.contains(&summary.redecoded_bytes), "{chain} {access:?} {summary:?}");
+        assert_eq!(summary.decoded_bytes, 1000);
         assert_eq!(
             indexed(&container, &index, raw, (899, None), &Budget::new(999)).0,
             Err(Cause::DecodedSizeLimit)

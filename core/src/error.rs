@@ -177,8 +177,9 @@ enum Detail {
     },
 }
 
-/// A failure: its cause, and where it was found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A failure: its cause, and where it was found. The [setting](Self::setting) and the
+/// [object](Self::object) only explain it, and have no part in whether two errors are equal.
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Error {
     cause: Cause,
     pub(crate) filter: Option<Label>,
@@ -293,6 +294,13 @@ impl Error {
     /// Whether [`Mode::Lenient`](crate::Mode::Lenient) gets past this fault.
     pub const fn is_repairable(&self) -> bool {
         self.repairable
+    }
+}
+
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        let parts = |error: &Self| (error.cause, error.filter, error.detail, error.repairable);
+        parts(self) == parts(other)
     }
 }
 

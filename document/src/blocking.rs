@@ -50,7 +50,7 @@ pub fn check(
             let mut file = File::new(size, port.clone(), *guard.settings(), password);
             wait(&port, source, Reader::new(&mut file, guard.budget()).open_and_check(options))
         }),
-        Err(error) => CheckReport::refused(&error.into()),
+        Err(error) => CheckReport { options, ..CheckReport::refused(&error.into()) },
     }
 }
 

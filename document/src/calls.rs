@@ -39,7 +39,9 @@ impl<'a> Reader<'a> {
         let max_object = reader.file.settings.max_object();
         let explain = |error: Error| match error {
             // The parser knows its room, but not where that comes from.
-            Error::Data(error) if error == Cause::TooLargeToHold.into() => {
+            Error::Data(error)
+                if error.cause() == Cause::TooLargeToHold && error.setting().is_none() =>
+            {
                 Error::too_large(Setting::MaxObject, max_object)
             }
             other => other,

@@ -350,7 +350,7 @@ fn no_key_is_shown() {
     for scheme in Scheme::ALL {
         let file = Generated::new(scheme);
         assert_eq!(shown(&file.cipher(b"raw")), "Cipher { raw_len: 3, .. }");
-        assert!(shown(&file.security).ends_with("key: Some(FileKey { .. }) }"));
+        assert!(shown(&file.security).ends_with("key: Some(FileKey { .. }), rival_key: None }"));
     }
 }
 

@@ -29,7 +29,11 @@ pub struct pdfbound_facts {
     /// 1 if the file is encrypted.
     pub is_encrypted: u32,
     /// Zeros, kept for later fields.
-    pub reserved: [u32; 13],
+    pub reserved: [u32; 9],
+    /// The bytes that its lookups have decoded, with those that an index decoded again.
+    pub lookup_bytes: u64,
+    /// The most memory that its lookups have used at once: decoder, objects and indexes.
+    pub peak_buffer_bytes: u64,
 }
 
 fn options(flags: u32) -> Result<CheckOptions, Failure> {
@@ -229,7 +233,9 @@ pub extern "C" fn pdfbound_document_facts(
         Some(pdfbound_facts {
             repairs: document.repairs().len() as u64,
             is_encrypted: document.is_encrypted().into(),
-            reserved: [0; 13],
+            reserved: [0; 9],
+            lookup_bytes: document.lookup_bytes(),
+            peak_buffer_bytes: document.peak_buffer_bytes(),
         })
     })
 }

@@ -46,8 +46,10 @@ pub struct pdfbound_summary {
     pub decoded_bytes: u64,
     /// The most memory in use at once: decoder, slots, objects and index.
     pub peak_buffer_bytes: u64,
+    /// Bytes that an index decoded again, to reach the object and to read it. They count as work.
+    pub redecoded_bytes: u64,
     /// Zeros, kept for later fields.
-    pub reserved: [u64; 7],
+    pub reserved: [u64; 6],
 }
 
 impl pdfbound_summary {
@@ -59,7 +61,8 @@ impl pdfbound_summary {
             passes: summary.passes.into(),
             decoded_bytes: summary.decoded_bytes,
             peak_buffer_bytes: summary.peak_buffer_bytes,
-            reserved: [0; 7],
+            redecoded_bytes: summary.redecoded_bytes,
+            reserved: [0; 6],
         }
     }
 }

@@ -99,18 +99,52 @@ pub unsafe extern "C" fn pdfbound_decode(
     error: Option<&mut MaybeUninit<pdfbound_error>>,
 ) -> pdfbound_outcome {
     create(result, error, || {
-        let handle = required(budget, "budget")?.handle();
         // SAFETY: the caller vouches for `count` strings and `len` bytes during this call.
         let (filters, input) =
             unsafe { (parse_filters(filters, count)?, array(input, len, "input")?) };
-        check_flags(flags, PDFBOUND_LENIENT)?;
-        let mut settings = *handle.settings();
-        if flags & PDFBOUND_LENIENT != 0 {
-            settings = settings.to_builder().lenient(true).build().map_err(Failure::Settings)?;
-        }
-        let decoded = Guard::new(&handle.budget(), &settings).decode(&filters, input)?;
-        Ok(pdfbound_task(State::Answered(Answer::Decoded(Box::new(decoded)))))
+        decoded(budget, flags, |guard| guard.decode(&filters, input))
     })
+}
+
+/// As `pdfbound_decode`, with a `max_stream` for this call alone, such as an image's size. A stream
+/// over it fails as PDFBOUND_OBJECT_SIZE_LIMIT, but does not trip the budget.
+///
+/// # Safety
+/// As for `pdfbound_decode`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pdfbound_decode_up_to(
+    budget: Option<&pdfbound_budget>,
+    filters: *const *const c_char,
+    count: usize,
+    flags: u32,
+    input: *const u8,
+    len: usize,
+    max_stream: u64,
+    result: Option<&mut MaybeUninit<Option<Box<pdfbound_task>>>>,
+    error: Option<&mut MaybeUninit<pdfbound_error>>,
+) -> pdfbound_outcome {
+    create(result, error, || {
+        // SAFETY: the caller vouches for `count` strings and `len` bytes during this call.
+        let (filters, input) =
+            unsafe { (parse_filters(filters, count)?, array(input, len, "input")?) };
+        decoded(budget, flags, |guard| guard.decode_up_to(&filters, input, max_stream))
+    })
+}
+
+/// The finished task of a `decode` under `budget`, in the mode that `flags` asks for.
+fn decoded(
+    budget: Option<&pdfbound_budget>,
+    flags: u32,
+    decode: impl FnOnce(Guard<'_>) -> Result<pdfbound::Decoded, pdfbound::Error>,
+) -> Result<pdfbound_task, Failure> {
+    let handle = required(budget, "budget")?.handle();
+    check_flags(flags, PDFBOUND_LENIENT)?;
+    let mut settings = *handle.settings();
+    if flags & PDFBOUND_LENIENT != 0 {
+        settings = settings.to_builder().lenient(true).build().map_err(Failure::Settings)?;
+    }
+    let decoded = decode(Guard::new(&handle.budget(), &settings))?;
+    Ok(pdfbound_task(State::Answered(Answer::Decoded(Box::new(decoded)))))
 }
 
 /// Works until it needs bytes of the file, at most 1 MiB, or is done. After a few milliseconds it

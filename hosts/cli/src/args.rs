@@ -1,24 +1,23 @@
 //! The command line's grammar.
 
 use crate::failure::Failure;
-use crate::{file, text, units};
+use crate::{text, units};
 use clap::{Parser, Subcommand};
 use pdfbound::{Outcome, Settings};
 use std::ffi::OsString;
-use std::io::{BufRead, BufReader, Read};
 use std::path::PathBuf;
 use std::time::Duration;
 
 const EXAMPLES: &str = "\
 Examples:
-  pdfbound check --upload stranger.pdf
-  pdfbound check --json --max-decoded 1GiB --timeout 5 *.pdf
+  pdfbound check --upload -- stranger.pdf
+  pdfbound check --json --max-decoded 1GiB --timeout 5 -- *.pdf
   pdfbound stream report.pdf 12 > content.txt
   pdfbound object report.pdf 7 8 9
   pdfbound members report.pdf 4
   pdfbound decode --filter FlateDecode,Predictor=12,Columns=5 rows.bin
 
-Exit status (with several files or objects, the highest):
+Exit status (with several files, the highest):
   0  ok, or repaired      3  a size, work, image or structure limit
   1  damaged, not found   4  the timeout
   2  usage or I/O error   5  unsupported: a missing or wrong password, or an unknown filter";
@@ -39,7 +38,7 @@ pub struct Options {
     /// Recover damaged stream data, and report each repair
     #[arg(long, global = true)]
     lenient: bool,
-    /// Decoded bytes per file and per lookup, such as 64KiB or 1GiB [default: 128MiB]
+    /// Decoded bytes per file, beyond its own size, and per lookup, such as 64KiB or 1GiB [default: 128MiB]
     #[arg(long, global = true, value_name = "SIZE", value_parser = units::size, allow_hyphen_values = true)]
     max_decoded: Option<u64>,
     /// The size of one object [default: 16MiB]
@@ -50,10 +49,10 @@ pub struct Options {
     timeout: Option<Duration>,
     /// The user's or the owner's password of an encrypted PDF; the empty one is always tried
     #[arg(long, global = true, value_name = "TEXT", allow_hyphen_values = true)]
-    password: Option<OsString>,
+    pub password: Option<OsString>,
     /// Read the password from the first line of a file, which keeps it out of the process list
     #[arg(long, global = true, value_name = "FILE")]
-    password_file: Option<PathBuf>,
+    pub password_file: Option<PathBuf>,
     /// Print one JSON object a line
     #[arg(long, global = true)]
     pub json: bool,
@@ -63,7 +62,7 @@ pub struct Options {
 pub enum Command {
     /// Decode every stream, keep nothing, and report
     #[command(
-        after_help = "Examples:\n  pdfbound check --upload stranger.pdf\n  pdfbound check --json --sha256 --jobs 4 *.pdf"
+        after_help = "Examples:\n  pdfbound check --upload -- stranger.pdf\n  pdfbound check --json --sha256 --jobs 4 -- *.pdf"
     )]
     Check(Check),
     /// Write one stream's decoded data to stdout; only the exit status vouches for it
@@ -89,17 +88,18 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// PDF files; - is stdin
+    /// PDF files; - is stdin. Put -- before names that others chose
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// For files from strangers: accept only repairs that lose no data, limit images, and decode
-    /// inline images and the streams that no table lists
+    /// For files from strangers: refuse lost data unless --lenient is given, limit images, and
+    /// decode inline images and the streams that no table lists
     #[arg(long)]
     pub upload: bool,
     /// The decoded size of one image [default: 256MiB with --upload, and otherwise no limit]
     #[arg(long, value_name = "SIZE", value_parser = units::size, allow_hyphen_values = true)]
     max_image: Option<u64>,
-    /// Count without producing bytes where the chain allows; checksums are then not computed
+    /// Count without producing bytes where the chain allows; checksums are then not computed,
+    /// except with --upload
     #[arg(long, conflicts_with = "sha256")]
     pub size_only: bool,
     /// Report the SHA-256 of each stream's output
@@ -159,32 +159,15 @@ pub struct Decode {
 }
 
 impl Args {
-    /// The password, as it was typed. It is empty if none was given.
-    pub fn password(&self) -> Result<Vec<u8>, Failure> {
-        /// Far more than the 127 bytes that a PDF's password can have.
-        const MAX_LINE: u64 = 4096;
-        let path = match (&self.options.password, &self.options.password_file) {
-            (None, None) => return Ok(Vec::new()),
-            (Some(password), None) => return Ok(password.as_encoded_bytes().to_vec()),
-            (None, Some(path)) => path,
-            (Some(_), Some(_)) => {
-                let why = "give either --password or --password-file";
-                return Err(Failure::new(Outcome::InvalidUse, why));
-            }
-        };
-        let mut line = Vec::new();
-        let read = file::sequential(path)
-            .and_then(|source| BufReader::new(source.take(MAX_LINE)).read_until(b'\n', &mut line));
-        let place = format!("--password-file {}", text::path(path));
-        read.map_err(|error| Failure::from(error).within(&place))?;
-        if line.starts_with(b"\xff\xfe") || line.starts_with(b"\xfe\xff") {
-            let why = "the file is UTF-16; save it as UTF-8";
-            return Err(Failure::new(Outcome::InvalidUse, why).within(&place));
-        }
-        // Editors add a byte-order mark and a line end, and neither is part of the password.
-        let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line);
-        let line = line.strip_suffix(b"\n").unwrap_or(line);
-        Ok(line.strip_suffix(b"\r").unwrap_or(line).to_vec())
+    /// Parses the process's arguments, or ends it with help or an error.
+    pub fn read() -> Self {
+        Self::try_parse().unwrap_or_else(|error| {
+            // An error quotes arguments, which may be names that a stranger chose. So the one that is
+            // shown comes from parsing them again, escaped.
+            let escaped = std::env::args_os().map(|argument| text::path(argument.as_ref()));
+            let shown = Self::try_parse_from(escaped).err();
+            shown.unwrap_or_else(|| clap::Error::new(error.kind())).exit()
+        })
     }
 
     pub fn settings(&self) -> Result<Settings, Failure> {

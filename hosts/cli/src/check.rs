@@ -3,10 +3,10 @@
 use crate::args::Check;
 use crate::failure::{Failure, Status};
 use crate::workers::Workers;
-use crate::{file, summary, text};
+use crate::{file, summary, text, watchdog};
 use indicatif::{ProgressBar, ProgressStyle};
 use pdfbound::{Handle, Settings};
-use pdfbound_document::{CheckOptions, CheckReport};
+use pdfbound_document::{CheckOptions, CheckReport, Error};
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -50,21 +50,13 @@ pub fn run(
             }
             if let Some((place, result)) = workers.next(TICK) {
                 bar.inc(1);
-                early.insert(
-                    place,
-                    result.unwrap_or_else(|error| CheckReport::refused(&error.into())),
-                );
+                let report = result.unwrap_or_else(|error| refused(&error.into(), options));
+                early.insert(place, report);
             }
             bar.tick();
         };
-        bar.suspend(|| {
-            if json {
-                summary::write_json(&report, path, &mut out)?;
-            } else {
-                summary::write_text(&report, path, &mut out)?;
-            }
-            out.flush().map(|()| summary::say_messages(&report, path))
-        })?;
+        let write = || summary::write(&report, path, json, &mut out);
+        watchdog::within(settings.timeout(), || bar.suspend(write))?;
         *outcomes.entry(report.outcome().code()).or_default() += 1;
         status = status.max(report.outcome().into());
     }
@@ -74,13 +66,19 @@ pub fn run(
             outcomes.iter().map(|(code, count)| format!("{count} {code}")).collect();
         writeln!(out, "{} files: {}", files.len(), counts.join(", "))?;
     }
-    out.flush()?;
+    watchdog::within(settings.timeout(), || out.flush())?;
     Ok(status)
 }
 
 fn check_file(path: &Path, handle: &Handle, password: &[u8], options: CheckOptions) -> CheckReport {
     match file::positional(path, handle) {
         Ok(file) => pdfbound_document::check(&file, handle, password, options),
-        Err(error) => CheckReport::refused(&error),
+        Err(error) => refused(&error, options),
     }
+}
+
+fn refused(error: &Error, options: CheckOptions) -> CheckReport {
+    let mut report = CheckReport::refused(error);
+    report.options = options;
+    report
 }

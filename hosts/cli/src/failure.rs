@@ -5,9 +5,15 @@ use pdfbound_document::{Error, exit_status};
 use std::process::ExitCode;
 use std::{fmt, io};
 
-/// An exit status. The highest of several wins.
+/// An exit status. Of several files, the highest wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Status(u8);
+
+impl Status {
+    pub fn exit(self) -> ! {
+        std::process::exit(self.0.into())
+    }
+}
 
 impl From<Outcome> for Status {
     fn from(outcome: Outcome) -> Self {
@@ -19,6 +25,11 @@ impl From<Status> for ExitCode {
     fn from(status: Status) -> Self {
         status.0.into()
     }
+}
+
+/// Of two outcomes in one file, the one that stands for both.
+pub fn worse(one: Outcome, other: Outcome) -> Outcome {
+    std::cmp::max_by_key(other, one, |outcome| outcome.rank())
 }
 
 #[derive(Clone, Debug)]

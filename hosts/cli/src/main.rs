@@ -7,33 +7,42 @@ mod failure;
 mod file;
 mod members;
 mod object;
+mod password;
 mod summary;
 mod text;
 mod units;
+mod watchdog;
 mod workers;
 mod write;
 
 use args::{Args, Command};
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use failure::{Failure, Status};
 use file::Job;
-use pdfbound::{Handle, Settings};
+use pdfbound::{Outcome, Settings};
 use std::io::Write;
 use std::process::ExitCode;
 use std::time::Duration;
-use workers::Workers;
+use workers::until_the_deadline;
 
 /// What a command does, once it has a job to do it in.
 type Work = Box<dyn FnOnce(&Job) -> Result<Status, Failure> + Send>;
 
 fn main() -> ExitCode {
-    let status = run(Args::parse()).unwrap_or_else(|failure| failure.report());
+    let args = Args::read();
+    let settings = match args.settings() {
+        Ok(settings) => settings,
+        Err(failure) => return failure.report().into(),
+    };
+    let status = run(args, settings).unwrap_or_else(|failure| {
+        let is_late = failure.outcome == Outcome::ExtractionTimeout;
+        watchdog::last_words(&failure, if is_late { Duration::ZERO } else { settings.timeout() })
+    });
     status.into()
 }
 
-fn run(args: Args) -> Result<Status, Failure> {
-    let settings = args.settings()?;
-    let password = args.password()?;
+fn run(args: Args, settings: Settings) -> Result<Status, Failure> {
+    let password = password::of(&args.options, settings)?;
     let json = args.options.json;
     let command: Work = match args.command {
         Command::Check(check) => return check::run(settings, &check, &password, json),
@@ -49,18 +58,4 @@ fn run(args: Args) -> Result<Status, Failure> {
         }
     };
     until_the_deadline(settings, move |handle| command(&Job { handle, password, json }))
-}
-
-/// Runs a command under the deadline, which holds even while it is blocked on a pipe.
-fn until_the_deadline(
-    settings: Settings,
-    command: impl FnOnce(Handle) -> Result<Status, Failure> + Send + 'static,
-) -> Result<Status, Failure> {
-    let mut workers = Workers::new(settings);
-    workers.start(0, command);
-    loop {
-        if let Some((_, result)) = workers.next(Duration::MAX) {
-            return result?;
-        }
-    }
 }

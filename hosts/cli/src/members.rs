@@ -4,10 +4,10 @@
 //! in a spool, each at the place of its index, which also puts them in the header's order.
 
 use crate::args::Members;
-use crate::failure::{Failure, Status};
+use crate::failure::{Failure, Status, worse};
 use crate::file::{self, Job};
 use crate::text;
-use pdfbound::{Budget, Error, Member};
+use pdfbound::{Budget, Error, Member, Outcome};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
@@ -120,9 +120,10 @@ pub fn run(job: &Job, args: &Members) -> Result<Status, Failure> {
         }
     }
     out.flush()?;
-    let statuses = spool.faults.iter().zip(failed).map(|(&fault, (first, count))| {
+    let outcomes = spool.faults.iter().zip(failed).map(|(&fault, (first, count))| {
         let others = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
-        Failure::from(fault).within(format_args!("{name}: object {first}{others}")).report()
+        Failure::from(fault).within(format_args!("{name}: object {first}{others}")).report();
+        fault.outcome()
     });
-    Ok(statuses.fold(Status::default(), Status::max))
+    Ok(outcomes.fold(Outcome::Ok, worse).into())
 }

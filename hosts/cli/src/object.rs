@@ -1,7 +1,7 @@
 //! `pdfbound object`: objects out of object streams, in the order asked.
 
 use crate::args::Object as Args;
-use crate::failure::{Failure, Status};
+use crate::failure::{Failure, Status, worse};
 use crate::file::{self, Job};
 use crate::text;
 use pdfbound::{Access, Outcome};
@@ -20,7 +20,7 @@ struct Printer {
     file: String,
     /// Each repair, limit and fall-back is told once, however many objects it touches.
     said: HashSet<String>,
-    status: Status,
+    outcome: Outcome,
     printed: usize,
 }
 
@@ -28,23 +28,29 @@ pub fn run(job: &Job, args: &Args) -> Result<Status, Failure> {
     let json = job.json;
     let (out, file) = (BufWriter::new(io::stdout().lock()), text::path(&args.file));
     let mut printer =
-        Printer { out, json, file, said: HashSet::new(), status: Status::default(), printed: 0 };
-    let peak = file::with_document(&args.file, job, |document| {
+        Printer { out, json, file, said: HashSet::new(), outcome: Outcome::Ok, printed: 0 };
+    let costs = file::with_document(&args.file, job, |document| {
         look_up(document, args, &mut printer)?;
-        Ok(document.peak_buffer_bytes())
+        Ok((document.lookup_bytes(), document.peak_buffer_bytes()))
     });
-    if let Err(failure) = &peak {
-        printer.status = printer.status.max(failure.report());
+    if let Err(failure) = &costs {
+        failure.report();
+        printer.outcome = worse(printer.outcome, failure.outcome);
         for &number in args.numbers.iter().skip(printer.printed) {
             printer.failed(number, failure)?;
         }
     }
     if json {
-        let stats = json!({"decoded_bytes": job.handle.budget().decoded_bytes(), "peak_buffer_bytes": peak.unwrap_or(0)});
+        let (lookup_bytes, peak_buffer_bytes) = costs.unwrap_or_default();
+        let stats = json!({
+            "decoded_bytes": job.handle.budget().decoded_bytes(),
+            "lookup_bytes": lookup_bytes,
+            "peak_buffer_bytes": peak_buffer_bytes,
+        });
         text::json_line(&mut printer.out, &json!({"stats": stats}))?;
     }
     printer.out.flush()?;
-    Ok(printer.status)
+    Ok(printer.outcome.into())
 }
 
 fn look_up(document: &mut Document, args: &Args, printer: &mut Printer) -> io::Result<()> {
@@ -84,7 +90,7 @@ impl Printer {
                         .within(&self.file)
                         .report();
                 }
-                self.status = self.status.max(failure.outcome.into());
+                self.outcome = worse(self.outcome, failure.outcome);
                 return self.failed(number, &failure);
             }
         };

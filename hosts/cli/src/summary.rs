@@ -1,6 +1,5 @@
 //! A check's report, as JSON and for people.
 
-use crate::failure::Status;
 use crate::{text, units};
 use pdfbound::{Checksum, Settings};
 use pdfbound_document::{CheckReport, Refusal, StreamReport};
@@ -11,7 +10,23 @@ use std::path::Path;
 /// How many failures and repairs of one file are spelt out for people.
 const SHOWN: usize = 10;
 
-pub fn write_json(report: &CheckReport, path: &Path, to: &mut impl Write) -> io::Result<()> {
+/// Writes a file's report, and its messages to stderr. A refused upload has one line for people.
+pub fn write(report: &CheckReport, path: &Path, json: bool, to: &mut impl Write) -> io::Result<()> {
+    let refusal = report.error().filter(|_| report.options.upload);
+    if json {
+        write_json(report, path, to)?;
+    } else if refusal.is_none() {
+        write_text(report, path, to)?;
+    }
+    to.flush()?;
+    match refusal {
+        Some(why) => text::say(format_args!("{}: {why} [{}]", text::path(path), report.outcome())),
+        None => say_messages(report, path),
+    }
+    Ok(())
+}
+
+fn write_json(report: &CheckReport, path: &Path, to: &mut impl Write) -> io::Result<()> {
     #[derive(Serialize)]
     struct Line<'a> {
         file: &'a str,
@@ -21,7 +36,7 @@ pub fn write_json(report: &CheckReport, path: &Path, to: &mut impl Write) -> io:
     text::json_line(to, &Line { file: &path.to_string_lossy(), report })
 }
 
-pub fn write_text(report: &CheckReport, path: &Path, to: &mut impl Write) -> io::Result<()> {
+fn write_text(report: &CheckReport, path: &Path, to: &mut impl Write) -> io::Result<()> {
     let count =
         |test: fn(&&StreamReport) -> bool| report.streams.iter().filter(test).count() as u64;
     let streams = text::plural(count(|stream| stream.listed), "stream");
@@ -58,11 +73,7 @@ fn refused(refusal: &Refusal) -> String {
 }
 
 fn messages(stream: &StreamReport) -> impl Iterator<Item = String> {
-    // A repair that an upload is refused for is told once, as the refusal.
-    let is_told =
-        |repair: &String| stream.refusal.iter().any(|why| why.message.starts_with(repair));
-    let repairs = stream.repairs.iter().map(ToString::to_string).filter(move |r| !is_told(r));
-    let repairs = repairs.map(|repair| format!("repaired: {repair}"));
+    let repairs = stream.repairs.iter().map(|repair| format!("repaired: {repair}"));
     let note = stream.image_note.map(|note| format!("{note}, so its size is the dictionary's"));
     let kind = if stream.listed { "object" } else { "unlisted object" };
     let all = stream.refusal.as_deref().map(refused).into_iter().chain(repairs).chain(note);
@@ -70,17 +81,14 @@ fn messages(stream: &StreamReport) -> impl Iterator<Item = String> {
 }
 
 /// Tells stderr of the failures, worst first, and then of the repairs.
-pub fn say_messages(report: &CheckReport, path: &Path) {
+fn say_messages(report: &CheckReport, path: &Path) {
     let has_message = |stream: &&StreamReport| stream.counts() && messages(stream).next().is_some();
     let mut streams: Vec<_> = report.streams.iter().filter(has_message).collect();
-    streams.sort_by_key(|stream| std::cmp::Reverse(Status::from(stream.outcome())));
-    let is_told =
-        |repair: &String| report.refusal.iter().any(|why| why.message.starts_with(repair));
-    let repairs = report.repairs.iter().map(ToString::to_string).filter(|repair| !is_told(repair));
+    streams.sort_by_key(|stream| std::cmp::Reverse(stream.outcome().rank()));
     let (failed, repaired) = streams.split_at(streams.partition_point(|s| s.refusal.is_some()));
     let mut all = (report.refusal.iter().map(refused))
         .chain(failed.iter().flat_map(|stream| messages(stream)))
-        .chain(repairs.map(|repair| format!("repaired: {repair}")))
+        .chain(report.repairs.iter().map(|repair| format!("repaired: {repair}")))
         .chain(repaired.iter().flat_map(|stream| messages(stream)));
     let file = text::path(path);
     for message in all.by_ref().take(SHOWN) {

@@ -3,7 +3,8 @@
 //! Decoding stops by itself then. A thread that is blocked on a pipe cannot, so it is left behind,
 //! where it does no work and stands in no other job's way.
 
-use pdfbound::{Cause, Error, Handle, Settings};
+use crate::failure::Failure;
+use pdfbound::{Cause, Error, Handle, Setting, Settings};
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -14,6 +15,11 @@ const GRACE: Duration = Duration::from_millis(100);
 
 /// A job's place in the list, and its result.
 pub type Ended<T> = (usize, Result<T, Error>);
+
+pub fn timed_out(timeout: Duration) -> Error {
+    let nanoseconds = timeout.as_nanos().try_into().unwrap_or(u64::MAX);
+    Error::over(Cause::Timeout, Setting::Timeout, nanoseconds)
+}
 
 pub struct Workers<T> {
     settings: Settings,
@@ -56,9 +62,23 @@ impl<T: Send + 'static> Workers<T> {
             Ok(ended) => ended,
             Err(_) => {
                 let (_, place) = first_due.filter(|&(at, _)| at <= Instant::now())?;
-                (place, Err(Cause::Timeout.into()))
+                (place, Err(timed_out(self.settings.timeout())))
             }
         };
         self.running.remove(&ended.0).map(|_| ended)
+    }
+}
+
+/// Runs one job under the deadline, which holds even while it is blocked on a pipe.
+pub fn until_the_deadline<T: Send + 'static>(
+    settings: Settings,
+    job: impl FnOnce(Handle) -> Result<T, Failure> + Send + 'static,
+) -> Result<T, Failure> {
+    let mut workers = Workers::new(settings);
+    workers.start(0, job);
+    loop {
+        if let Some((_, result)) = workers.next(Duration::MAX) {
+            return result?;
+        }
     }
 }

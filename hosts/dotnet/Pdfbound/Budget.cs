@@ -105,6 +105,20 @@ public sealed class Budget : IDisposable
         Decode(raw, Library.Lenient, filters);
 
     /// <summary>
+    /// As <see cref="Decode(ReadOnlySpan{byte}, string[])"/>, with a <paramref name="maxStream"/> for this call
+    /// alone, such as an image's size. A stream over it throws, but does not trip the budget.
+    /// </summary>
+    public DecodedData DecodeUpTo(ReadOnlySpan<byte> raw, long maxStream, params string[] filters)
+    {
+        ArgumentNullException.ThrowIfNull(filters);
+        ArgumentOutOfRangeException.ThrowIfNegative(maxStream);
+        Outcome outcome = Library.pdfbound_decode_up_to(
+            Handle, filters, filters.Length, 0, raw, raw.Length, maxStream, out TaskHandle handle, out NativeError error);
+        using var task = new NativeTask(this, outcome, handle, error);
+        return task.ToData();
+    }
+
+    /// <summary>
     /// The decoded size of a stream, or null if it is no image. Call it before an image codec gets the
     /// data. Past <see cref="Settings.MaxImage"/> it throws, and trips the budget. It charges no bytes.
     /// </summary>

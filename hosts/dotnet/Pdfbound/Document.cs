@@ -33,6 +33,12 @@ public sealed class Document : IDisposable
         return repair;
     });
 
+    /// <summary>The bytes that lookups in object streams have decoded, with those that an index decoded again.</summary>
+    public long LookupBytes => Facts.LookupBytes;
+
+    /// <summary>The most memory that lookups have used at once: decoder, objects and indexes.</summary>
+    public long PeakBufferBytes => Facts.PeakBufferBytes;
+
     private NativeFacts Facts
     {
         get

@@ -5,9 +5,9 @@
 
 use crate::object::{dictionary, object, price};
 use lopdf::{Dictionary, Document, Object, ObjectId};
-use pdfbound::{Cause, Mode, Outcome};
+use pdfbound::{Mode, Outcome};
 use pdfbound_document::{Error, Location, Source, Stream, Value};
-use pdfbound_parser_kit::{File, Job, Read, Result, Span, take};
+use pdfbound_parser_kit::{File, Job, Read, Result, Span, check_size, take};
 
 /// An object's place in lopdf's tree, whose nodes may be half empty.
 const OBJECT_BYTES: u64 = 160;
@@ -102,8 +102,10 @@ fn add_object(
         size += chunk.len() as u64;
         Ok(())
     })?;
-    if size > file.guard.settings().max_stream() {
-        return Err(Cause::TooLargeToHold.into());
+    let max_stream = file.guard.settings().max_stream();
+    if size > max_stream {
+        check_size(size, file.image(&stream)?, max_stream)
+            .map_err(|error| error.in_object(id.0))?;
     }
     Ok(Some(Measured { id, entries: dictionary(value), stream, size }))
 }
@@ -112,9 +114,7 @@ fn add_object(
 /// such a codec.
 fn decode(file: &mut File<'_>, measured: Measured) -> Result<lopdf::Stream> {
     let Measured { mut entries, stream, size, .. } = measured;
-    if file.guard.settings().max_image().is_some() {
-        file.already_paid()?.image(&stream)?;
-    }
+    file.image(&stream)?;
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(size as usize)?;
     let hold = |chunk: &[u8]| {

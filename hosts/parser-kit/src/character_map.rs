@@ -36,7 +36,7 @@ impl CharacterMap {
     pub fn read(file: &mut File<'_>, entry: &Value) -> Result<Option<Self>> {
         let Some(reference) = entry.as_reference() else { return Ok(None) };
         let Some(stream) = file.stream(reference.number)? else { return Ok(None) };
-        let data = file.data(&stream).map(Some);
+        let data = file.data(&stream, None).map(Some);
         let Some((mut bytes, lease)) = file.get_past(stream.number, data)? else { return Ok(None) };
         let mut in_comment = false;
         for byte in &mut bytes {

@@ -2,7 +2,8 @@
 
 use crate::memory::weigh_as_read;
 use crate::{Lease, Memory, Omission, Read, Result};
-use pdfbound::{Budget, Cause, Guard};
+use pdfbound::{Budget, Cause, Guard, Setting};
+use pdfbound_document::image::Image;
 use pdfbound_document::{Document, Error, Location, Reference, Repair, Source, Stream, Value};
 use std::collections::BTreeSet;
 use std::fmt;
@@ -192,14 +193,20 @@ impl<'a> File<'a> {
         self.note(stream.repairs().chain(of_data))
     }
 
-    /// The data of `stream`, up to the settings' `max_stream`.
-    pub fn data(&mut self, stream: &Stream) -> Result<(Vec<u8>, Lease)> {
+    /// The size of `stream` if it is an image, and the settings limit images. It fails past that limit.
+    pub fn image(&mut self, stream: &Stream) -> Result<Option<Image>> {
+        match self.guard.settings().max_image() {
+            Some(_) => self.already_paid()?.image(stream),
+            None => Ok(None),
+        }
+    }
+
+    /// The data of `stream`, up to the size that [`check_size`] allows.
+    pub fn data(&mut self, stream: &Stream, image: Option<Image>) -> Result<(Vec<u8>, Lease)> {
         let (mut bytes, mut lease) = (Vec::new(), self.memory.lease(0)?);
         let max_stream = self.guard.settings().max_stream();
         self.decode(stream, |chunk| {
-            if (bytes.len() + chunk.len()) as u64 > max_stream {
-                return Err(Cause::TooLargeToHold.into());
-            }
+            check_size((bytes.len() + chunk.len()) as u64, image, max_stream)?;
             lease.reserve(&mut bytes, chunk.len())?;
             bytes.extend_from_slice(chunk);
             Ok(())
@@ -254,6 +261,16 @@ impl<'a> File<'a> {
             left_out: objects.into_iter().collect(),
         })
     }
+}
+
+/// Fails unless `size` bytes may be held: `max_stream`, and for an image its own size besides, since
+/// `max_image` has limited that.
+pub fn check_size(size: u64, image: Option<Image>, max_stream: u64) -> Result<()> {
+    if size.saturating_sub(image.map_or(0, |image| image.bytes)) > max_stream {
+        let error = pdfbound::Error::over(Cause::TooLargeToHold, Setting::MaxStream, max_stream);
+        return Err(error.into());
+    }
+    Ok(())
 }
 
 /// Takes an entry out of a dictionary. It is null if there is none.

@@ -20,7 +20,7 @@ mod text;
 
 pub use character_map::{CharacterMap, MapPrice};
 pub use content::Operator;
-pub use file::{File, Job, Span, take};
+pub use file::{File, Job, Span, check_size, take};
 pub use input::Input;
 pub use memory::{Lease, Memory, weigh};
 pub use options::Options;

@@ -4,7 +4,6 @@ use crate::content::Operations;
 use crate::pages::Pages;
 use crate::resources::{Resources, Scope};
 use crate::{File, Job, Lease, Operator, Read, Result, Span, take};
-use pdfbound::Cause;
 use pdfbound_document::{Reference, Value};
 use std::collections::HashMap;
 use std::ops::Range;
@@ -85,9 +84,7 @@ impl Text {
 
     fn reserve(&mut self, more: usize) -> Result<()> {
         let (len, capacity) = (self.string.len(), self.string.capacity());
-        if (len + more) as u64 > self.limit {
-            return Err(Cause::TooLargeToHold.into());
-        }
+        crate::check_size((len + more) as u64, None, self.limit)?;
         let extra = self.lease.pay_for_room(len, capacity, more, 1)?;
         Ok(self.string.try_reserve_exact(extra)?)
     }

@@ -43,11 +43,15 @@ pub(crate) fn handle(file: &mut File<'_>, mut value: Value, stream: &Stream) -> 
 /// The data of stream `number`. Each call decodes it, and is charged. An image is priced first.
 pub(crate) fn data(file: &mut File<'_>, number: u32) -> Result<(Vec<u8>, Lease)> {
     let stream = file.document.stream(number)?;
-    let data = file.data(&stream)?;
+    // Measuring a codec's data decodes it, so that comes second: only the first pass is charged.
+    let codec = stream.plan(Mode::Lenient)?.stops_at();
+    let pixels = if codec.is_none() { file.image(&stream)? } else { None };
+    let data = file.data(&stream, pixels)?;
     if let Some(limit) = file.guard.settings().max_image()
-        && let Some(image) = file.already_paid()?.image(&stream)?
+        && codec.is_some()
+        && let Some(image) = file.image(&stream)?
     {
-        check_fax(image, stream.plan(Mode::Strict)?.stops_at(), limit)?;
+        check_fax(image, codec, limit).map_err(|error| error.in_object(number))?;
     }
     Ok(data)
 }

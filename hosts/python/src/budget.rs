@@ -1,7 +1,7 @@
 //! Keyword limits as a handle, and the pace at which long work looks up from it.
 
 use crate::failure::{Failure, Result};
-use pdfbound::{Cause, Handle, Outcome, Settings, SettingsBuilder};
+use pdfbound::{Cause, Error, Handle, Outcome, Setting, Settings, SettingsBuilder};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
@@ -98,7 +98,8 @@ impl Budget {
         let now = Instant::now();
         for budget in self.outwards() {
             if budget.deadline.is_some_and(|deadline| now >= deadline) {
-                budget.handle.budget().trip(Cause::Timeout);
+                let timeout = budget.settings.timeout().as_nanos().try_into().unwrap_or(u64::MAX);
+                budget.handle.latch(Error::over(Cause::Timeout, Setting::Timeout, timeout));
             }
         }
         now

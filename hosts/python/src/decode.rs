@@ -5,7 +5,8 @@
 
 use crate::budget::{Budget, Pace};
 use crate::failure::{Failure, Result};
-use pdfbound::{CHUNK_BYTES, Cause, Decoder, Plan, Report, Status, Workspace, parse_filter};
+use pdfbound::{CHUNK_BYTES, Cause, Decoder, Error, Plan, Report, Setting, Status};
+use pdfbound::{Workspace, parse_filter};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -37,7 +38,9 @@ pub fn decode<'py>(
         run(&plan, data, budget, &account.already_paid(paid), |chunk| {
             size = size.saturating_add(chunk.len());
             if size as u64 > max_stream {
-                return Err(Cause::TooLargeToHold.into());
+                return Err(
+                    Error::over(Cause::TooLargeToHold, Setting::MaxStream, max_stream).into()
+                );
             }
             if size <= MAX_COLLECTED {
                 collected.extend_from_slice(chunk);

@@ -119,6 +119,14 @@ impl Document {
         self.inner.is_encrypted()
     }
 
+    fn lookup_bytes(&self) -> u64 {
+        self.inner.lookup_bytes()
+    }
+
+    fn peak_buffer_bytes(&self) -> u64 {
+        self.inner.peak_buffer_bytes()
+    }
+
     fn repairs(&self) -> Vec<String> {
         texts(self.inner.repairs())
     }

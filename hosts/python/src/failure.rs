@@ -1,6 +1,6 @@
 //! Failures on their way to Python. They can be made without the GIL.
 
-use pdfbound::{Cause, Outcome};
+use pdfbound::{Cause, Outcome, Setting};
 use pyo3::prelude::*;
 
 pub enum Failure {
@@ -18,21 +18,19 @@ impl Failure {
     }
 }
 
-/// The keyword that would get past `error`.
-fn advice(error: &pdfbound_document::Error) -> &'static str {
-    use pdfbound_document::Error::{Data, ImageTooLarge, NeedsPassword};
+/// The message, with the keyword that would get past `error`.
+fn with_advice(error: &pdfbound_document::Error) -> String {
+    use pdfbound_document::Error::{Data, NeedsPassword};
     match error {
-        NeedsPassword => " (password)",
-        ImageTooLarge(_) => " (max_image)",
-        Data(error) => match error.cause() {
-            Cause::DecodedSizeLimit | Cause::WorkLimit => " (max_decoded)",
-            Cause::TooLargeToHold => " (max_stream, or max_object for an object)",
-            Cause::ImageSizeLimit => " (max_image)",
-            Cause::Timeout => " (timeout)",
-            _ if error.is_repairable() => "; lenient=True recovers what it can",
-            _ => "",
-        },
-        _ => "",
+        NeedsPassword => format!("{error} (password)"),
+        Data(fault) if fault.is_repairable() => {
+            format!("{error}; lenient=True recovers what it can")
+        }
+        // The budget of a guard inside another has no settings of its own.
+        Data(limit) if matches!(limit.setting(), Some((Setting::Budget, _))) => {
+            error.to_string().replace(Setting::Budget.name(), Setting::MaxDecoded.name())
+        }
+        _ => error.to_string(),
     }
 }
 
@@ -40,7 +38,7 @@ impl From<pdfbound_document::Error> for Failure {
     fn from(error: pdfbound_document::Error) -> Self {
         Self::Library {
             outcome: error.outcome(),
-            message: format!("{error}{}", advice(&error)),
+            message: with_advice(&error),
             needs_password: matches!(error, pdfbound_document::Error::NeedsPassword),
         }
     }

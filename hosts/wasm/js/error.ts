@@ -49,3 +49,8 @@ export class PdfboundError extends Error implements Place {
     this.outcome = outcome;
   }
 }
+
+/** A message of the library's, with the setting that it names spelt as the option: `max_object` as `maxObject`. */
+export function respelt(message: string): string {
+  return message.replace(/(^|; raise )max_(.)/, (_, before: string, initial: string) => `${before}max${initial.toUpperCase()}`);
+}

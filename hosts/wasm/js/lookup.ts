@@ -32,6 +32,14 @@ export async function lookup(
   return found(objects[0], summary);
 }
 
+/** An object that is within `maxObject` and still too large has met the limit on the batch. */
+function explained<T>(object: T | PdfboundError, maxStream: number): T | PdfboundError {
+  if (object instanceof PdfboundError && object.outcome === "object-size-limit" && !object.message.includes("maxObject")) {
+    object.message += `; raise maxStream, which is ${maxStream} bytes`;
+  }
+  return object;
+}
+
 /**
  * As `lookup`, for any number of objects in the same one pass. `maxStream` bounds their sum. It
  * rejects if the stream fails; a fault of one object takes that object's place in the result.
@@ -57,7 +65,7 @@ export async function lookupBatch(
   }
   try {
     const summary = await run(job, read, options);
-    return { objects: slots.map((_, place) => objectAt(job, place)), summary };
+    return { objects: slots.map((_, place) => explained(objectAt(job, place), maxStream)), summary };
   } finally {
     job.free();
   }

@@ -20,6 +20,7 @@ export const enum Reply {
   PeakBufferBytes = 15,
   Passes = 16,
   UsedBytes = 17,
+  RedecodedBytes = 18,
 }
 
 export const EXCHANGE_BYTES = 32 * 1024;

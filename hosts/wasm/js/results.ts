@@ -1,6 +1,6 @@
 // What the last call said: its fault, or the account of its work.
 
-import { type Outcome, PdfboundError, type Place, type Repair } from "./error.js";
+import { type Outcome, PdfboundError, type Place, type Repair, respelt } from "./error.js";
 import { Handle, type Pointer } from "./handle.js";
 import { Reply, fields, lines, name } from "./module.js";
 
@@ -26,6 +26,8 @@ export interface Report extends Account {
 
 /** The account of a lookup, or of building an index. */
 export interface Summary extends Account {
+  /** The bytes that an index decoded again, to reach the object and to read it. They count as work. */
+  redecodedBytes: number;
   /** The most memory in use at once: decoder, objects and index. */
   peakBufferBytes: number;
   /** How often the stream was decoded from end to end. It is 0 if an index served the lookup. */
@@ -42,7 +44,7 @@ function parse(line: string): { outcome: Outcome; place: Place; flag: boolean; m
 /** The fault of the call that has just failed. */
 export function lastError(): PdfboundError {
   const { outcome, place, flag, message } = parse(lines()[0]);
-  return Object.assign(new PdfboundError(outcome, message), place, { repairable: flag });
+  return Object.assign(new PdfboundError(outcome, respelt(message)), place, { repairable: flag });
 }
 
 /** The repairs of the work that has just ended well. */
@@ -78,6 +80,7 @@ export function lastReport(): Report {
 export function lastSummary(): Summary {
   const reply = fields();
   return Object.assign(lastAccount(), {
+    redecodedBytes: reply[Reply.RedecodedBytes],
     peakBufferBytes: reply[Reply.PeakBufferBytes],
     passes: reply[Reply.Passes],
   });

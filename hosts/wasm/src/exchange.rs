@@ -55,6 +55,7 @@ pub(crate) struct Reply {
     pub(crate) peak_buffer_bytes: f64,
     pub(crate) passes: f64,
     pub(crate) used_bytes: f64,
+    pub(crate) redecoded_bytes: f64,
 }
 
 /// Shared by all work, so nothing in it outlasts a call. `js/module.ts` mirrors the layout.
@@ -65,7 +66,7 @@ pub struct Exchange {
     pub(crate) seats: Seats,
 }
 
-const _: () = assert!(size_of::<Reply>() == 18 * size_of::<f64>());
+const _: () = assert!(size_of::<Reply>() == 19 * size_of::<f64>());
 
 impl Exchange {
     /// The value, or `None` with the error described.

@@ -186,6 +186,7 @@ pub extern "C" fn job_step(
         reply.checksum = Span::of(summary.checksum().code());
         reply.decoded_bytes = summary.decoded_bytes as f64;
         reply.peak_buffer_bytes = summary.peak_buffer_bytes as f64;
+        reply.redecoded_bytes = summary.redecoded_bytes as f64;
         reply.passes = summary.passes.into();
         exchange.list_repairs(&mut summary.repairs());
     }

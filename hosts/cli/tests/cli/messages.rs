@@ -113,7 +113,7 @@ fn the_highest_status_wins_in_any_order() {
     let files = [
         (0, "ok", with_streams(&[("", &[0; 60_000])])),
         (1, "damaged", with_streams(&[("/Filter /Fl", &wrong_checksum())])),
-        (3, "decoded-size-limit", with_streams(&[("", &[0; 70_000])])),
+        (3, "decoded-size-limit", with_streams(&[("/Filter /Fl", &encode::zlib(&[0; 70_000]))])),
         (5, "unsupported", with_streams(&[("/Filter /Paper", b"")])),
     ];
     for (first, second) in files.iter().flat_map(|a| files.iter().map(move |b| (a, b))) {

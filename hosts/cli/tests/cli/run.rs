@@ -166,18 +166,18 @@ pub fn stream_of<'a>(report: &'a Value, object: &Value) -> &'a Value {
     list(&report["streams"]).iter().find(|line| line["object"] == *object).unwrap_or(&Value::Null)
 }
 
-/// A limit of exactly what `check` charges for the file changes nothing, and one byte less stops it.
+/// A limit of exactly what `check` charges beyond the file's own size changes nothing, and one byte
+/// less stops it.
 pub fn exactly_its_size_passes(path: &Path, mode: &str) {
     let check =
         |limit: u64| pdfbound("check --json --max-decoded").words(limit).mode(mode).arg(path).run();
     let free = check(1 << 30);
     assert!(matches!(free.status, 0 | 1 | 5), "{free}");
-    let size = number(&free.line()["decoded_bytes"]);
+    let charged = number(&free.line()["decoded_bytes"]);
+    let size = charged.saturating_sub(path.metadata().unwrap().len());
     let exact = check(size.max(MIN_DECODED)).exits(free.status);
     assert_eq!(exact.line(), free.line(), "{exact}");
     if size > MIN_DECODED {
-        let short = check(size - 1).says(&["[decoded-size-limit]"]);
-        // An unknown filter earlier in the file has the higher status.
-        assert!(short.status == 3 || (short.status, free.status) == (5, 5), "{short}");
+        check(size - 1).exits(3).says(&["[decoded-size-limit]"]);
     }
 }

@@ -90,6 +90,11 @@ internal static partial class Library
     public static partial Outcome pdfbound_decoder_repair(DecoderHandle decoder, nint place, out NativeError repair);
 
     [LibraryImport(Name, StringMarshalling = StringMarshalling.Utf8)]
+    public static partial Outcome pdfbound_decode_up_to(
+        BudgetHandle budget, string[] filters, nint count, uint flags, ReadOnlySpan<byte> input, nint length,
+        long maxStream, out TaskHandle task, out NativeError error);
+
+    [LibraryImport(Name, StringMarshalling = StringMarshalling.Utf8)]
     public static partial Outcome pdfbound_decode(
         BudgetHandle budget, string[] filters, nint count, uint flags, ReadOnlySpan<byte> input, nint length,
         out TaskHandle task, out NativeError error);

@@ -88,11 +88,17 @@ internal unsafe struct NativeAnswer
     }
 }
 
-[StructLayout(LayoutKind.Sequential, Size = 64)]
+[StructLayout(LayoutKind.Explicit, Size = 64)]
 internal struct NativeFacts
 {
+    [FieldOffset(0)]
     public long Repairs;
+    [FieldOffset(8)]
     public uint IsEncrypted;
+    [FieldOffset(48)]
+    public long LookupBytes;
+    [FieldOffset(56)]
+    public long PeakBufferBytes;
 }
 
 [StructLayout(LayoutKind.Sequential, Size = 64)]

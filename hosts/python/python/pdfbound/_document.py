@@ -106,6 +106,18 @@ class Document:
         return self._budget.decoded_bytes
 
     @property
+    def lookup_bytes(self) -> int:
+        """What lookups in object streams have decoded, with what an index decoded again."""
+        with self._turn() as document:
+            return document.lookup_bytes()
+
+    @property
+    def peak_buffer_bytes(self) -> int:
+        """The most memory that lookups have used at once: decoder, objects and indexes."""
+        with self._turn() as document:
+            return document.peak_buffer_bytes()
+
+    @property
     def encrypted(self) -> bool:
         with self._turn() as document:
             return document.encrypted()

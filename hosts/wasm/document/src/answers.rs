@@ -75,7 +75,9 @@ impl Tape {
     }
 
     pub(crate) fn state(&mut self, document: &RangeDocument) {
-        self.object(2);
+        self.object(4);
+        self.field("lookupBytes").number(document.lookup_bytes());
+        self.field("peakBufferBytes").number(document.peak_buffer_bytes());
         self.field("encrypted").boolean(document.is_encrypted());
         self.field("repairs").array(document.repairs(), Self::repair);
     }

@@ -20,6 +20,8 @@ const MAX_HOPS = 32;
 const CALL_KEYS = ["signal"];
 
 interface State {
+  lookupBytes: number;
+  peakBufferBytes: number;
   encrypted: boolean;
   repairs: Repair[];
 }
@@ -72,6 +74,16 @@ export class Document {
   /** The bytes charged to `maxDecoded` so far. */
   get decodedBytes(): number {
     return this.#ask(wasm.document_decoded_bytes) as number;
+  }
+
+  /** The bytes that lookups in object streams have decoded so far, with those that an index decoded again. */
+  get lookupBytes(): number {
+    return (this.#ask(wasm.document_state) as State).lookupBytes;
+  }
+
+  /** The most memory that lookups have used at once: decoder, objects and indexes. */
+  get peakBufferBytes(): number {
+    return (this.#ask(wasm.document_state) as State).peakBufferBytes;
   }
 
   /** The repairs of the file's structure so far. Those of a stream come with its data. */

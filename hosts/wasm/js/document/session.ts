@@ -2,27 +2,16 @@
 
 import { checkSignal, stopped, unlessAborted } from "../abort.js";
 import { Deferred } from "../deferred.js";
-import { type Outcome, PdfboundError } from "../error.js";
+import { PdfboundError, respelt } from "../error.js";
 import { Handle, type Pointer } from "../handle.js";
 import { type Read, readRange } from "../read.js";
 import { Status, input, pause, wasm } from "./module.js";
 import { answerOf } from "./tape.js";
 
-/** The options that get past each failure. */
-const ADVICE: Partial<Record<Outcome, string>> = {
-  "decoded-size-limit": " (maxDecoded, or maxLookup)",
-  "work-limit": " (maxDecoded, or maxLookup)",
-  "object-size-limit": " (maxStream, or maxObject)",
-  "image-size-limit": " (maxImage)",
-};
-
 function failureOf(call: Pointer, cause: unknown): PdfboundError {
   const { outcome, message, ...details } = answerOf(call) as Pick<PdfboundError, "outcome" | "message">;
-  const text = outcome === "invalid-use"
-    ? message.replace(/^max_(.)/, (_, initial: string) => `max${initial.toUpperCase()}`)
-    : message + (ADVICE[outcome] ?? "");
   const options = outcome === "io-error" && cause !== undefined ? { cause } : undefined;
-  return Object.assign(new PdfboundError(outcome, text, options), details);
+  return Object.assign(new PdfboundError(outcome, respelt(message), options), details);
 }
 
 /** The answer of a call that is over from the start. */
