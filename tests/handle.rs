@@ -112,3 +112,30 @@ fn a_gate_shares_its_budget_deadline_and_cancellation() {
     let swallowed = gate.run(|guard| guard.handle().unwrap().latch(Cause::WorkLimit.into()));
     assert_eq!(cause(swallowed), Cause::WorkLimit);
 }
+
+#[test]
+fn a_call_chooses_its_own_size_to_hold() {
+    let photo = 4000 * 3000 * 3;
+    let (handle, raw) = (handle(1 << 30), pdfbound_fixtures::deflate::zlib_run(b"", 7, photo));
+    let short = handle.decode_up_to(&[Filter::FLATE], &raw, photo - 1).unwrap_err();
+    assert!(short.to_string().ends_with("raise max_stream, which is 35999999 bytes"), "{short}");
+    let decoded = handle.decode_up_to(&[Filter::FLATE], &raw, photo).unwrap();
+    assert!(decoded.bytes == vec![7; photo as usize]);
+
+    // Any other limit still trips the handle.
+    assert_eq!(cause(handle.decode_up_to(&[Filter::FLATE; 17], &raw, photo)), Cause::ChainTooLong);
+    assert_eq!(cause(handle.budget().check()), Cause::ChainTooLong);
+}
+
+#[test]
+fn a_container_keeps_a_chosen_limit_that_equals_the_default() {
+    let default = Container::DEFAULT_MAX_OBJECT;
+    let raw = [&b"7 0 "[..], &vec![b'x'; default as usize + 1]].concat();
+    let unset = Container::new(Plan::new([], Mode::Strict).unwrap(), 0..raw.len() as u64, 1, 4);
+    let unset = unset.unwrap();
+    let raised = Settings::builder().max_object(2 * default).build().unwrap();
+    let lookup =
+        |container| Handle::without_deadline(1 << 30, raised).lookup(&container, &raw, 7, None);
+    assert!(lookup(unset.clone()).unwrap().bytes == raw[4..]);
+    assert_eq!(cause(lookup(unset.with_max_object(default))), Cause::TooLargeToHold);
+}

@@ -87,6 +87,7 @@ fn an_index_decodes_and_reads_a_small_part_for_each_lookup() {
         let (index, budget, mut read) =
             (index(&LARGE.container, &LARGE.raw, memory).unwrap(), unlimited(), 0);
         assert!(index.access() == Access::Resumed && index.used_bytes() <= memory);
+        let mut decoded = 0;
         for &pick in &picks()[..lookups] {
             let (found, summary, bytes) =
                 indexed(&LARGE.container, &index, &LARGE.raw, pick, &budget);
@@ -97,12 +98,9 @@ fn an_index_decodes_and_reads_a_small_part_for_each_lookup() {
             // A Flate decoder has a window of at least 32 KiB.
             assert!(summary.peak_buffer_bytes > index.used_bytes() as u64 + (32 << 10));
             read += bytes;
+            decoded += summary.redecoded_bytes;
         }
-        assert!(
-            budget.decoded_bytes() / lookups as u64 <= SIZE / part,
-            "1/{}",
-            SIZE * lookups as u64 / budget.decoded_bytes()
-        );
+        assert!(decoded / lookups as u64 <= SIZE / part, "1/{}", SIZE * lookups as u64 / decoded);
         assert!(read / lookups as u64 <= LARGE.raw.len() as u64 / input_part, "{read}");
     }
 }
@@ -241,19 +239,22 @@ fn one_by_one(of: &Large, memory: u64, places: &[usize], budget: &Budget) -> Cos
     let mut index = OwnedIndex::new(&of.container, memory).unwrap();
     index.run(budget, &of.raw).unwrap();
     let (size, mut reads, mut most) = (budget.decoded_bytes(), 0, 0);
+    let mut decoded = size;
     for &place in places {
         let (number, bytes) = &of.members[place];
         index.look_up(Slot::new((*number).into(), Some(place as u64))).unwrap();
         reads += usize::from(feed(&mut index, &of.raw, budget, &Cuts::whole()).unwrap() > 0);
         assert!(index.take_object().unwrap() == *bytes);
         most = most.max(index.memory_bytes());
+        decoded += index.summary().redecoded_bytes;
     }
     // Only the one decoder that the allowance has no room for may go over it.
     let untrimmed = index.memory_bytes();
     index.trim();
     assert!(most - (untrimmed - index.memory_bytes()) <= memory, "{most}");
     let handed_out: usize = places.iter().map(|&place| of.members[place].1.len()).sum();
-    let passes = budget.decoded_bytes() as f64 / size as f64;
+    assert_eq!(budget.decoded_bytes(), size + handed_out as u64);
+    let passes = decoded as f64 / size as f64;
     Cost { passes, handed_out: handed_out as f64 / size as f64, reads }
 }
 
@@ -384,12 +385,14 @@ fn a_decoder_that_the_allowance_has_no_room_for_goes_on_until_it_is_trimmed() {
     let (raw, budget) = (encode::zlib(&data), unlimited());
     let mut index = OwnedIndex::new(&container("Fl", Strict, &raw, 900, first), 20_000).unwrap();
     index.run(&budget, &raw).unwrap();
+    let mut decoded = 0;
     for (number, bytes) in data[first..].chunks(1000).enumerate() {
         index.look_up(Slot::new(number as u64, None)).unwrap();
         index.run(&budget, &raw).unwrap();
+        decoded += index.summary().redecoded_bytes;
         assert_eq!(index.take_object().unwrap(), bytes);
     }
-    assert!(budget.decoded_bytes() <= 3 * data.len() as u64 && index.memory_bytes() > 20_000);
+    assert!(decoded <= 2 * data.len() as u64 && index.memory_bytes() > 20_000);
     index.trim();
     assert!(index.memory_bytes() <= 20_000);
 }
@@ -450,9 +453,13 @@ fn a_shared_index_gives_all_its_allowance_to_points_and_outlives_its_owner() {
 fn in_short_turns(work: &mut impl Pull, source: &[u8]) {
     let (budget, mut feeds) = (unlimited(), 0);
     while let Some(wanted) = work.wants() {
-        let before = budget.decoded_bytes();
+        let decoded = |work: &dyn Pull| match work.summary() {
+            summary if summary.redecoded_bytes > 0 => summary.redecoded_bytes,
+            summary => summary.decoded_bytes,
+        };
+        let before = decoded(work);
         work.feed(&budget.turn(1), &source[wanted.start as usize..]).unwrap();
-        assert!(budget.decoded_bytes() - before <= pdfbound::CHUNK_BYTES as u64);
+        assert!(decoded(work).saturating_sub(before) <= pdfbound::CHUNK_BYTES as u64);
         feeds += 1;
     }
     assert!(feeds > 10, "{feeds}");

@@ -108,3 +108,17 @@ fn the_adapters_run_on_past_the_end_of_a_turn() {
     Decoder::new(&plan, Workspace::new()).unwrap().for_each(&turn, &raw, true, keep).unwrap();
     assert_eq!(chunks, [b"hi"]);
 }
+
+#[test]
+fn seeking_is_work_with_an_allowance_of_its_own() {
+    let (limit, ordinary) = (1000, (48 << 20) + 2 * 1000);
+    let budget = Budget::new(limit);
+    budget.seeking().charge(10 * limit).unwrap();
+    budget.seeking().charge_work(7 * limit).unwrap();
+    assert_eq!((budget.decoded_bytes(), budget.work()), (0, 17 * limit));
+    budget.charge_work(ordinary - limit).unwrap();
+    assert_eq!(budget.seeking().charge(1).unwrap_err().cause(), pdfbound::Cause::WorkLimit);
+
+    let exact = Budget::new(limit).with_work_limit(10);
+    assert!(exact.seeking().charge(10).is_ok() && exact.seeking().charge(1).is_err());
+}

@@ -98,7 +98,7 @@ fn ours(
     let settings = Settings::builder().index_memory(index_memory).max_lookup(u64::MAX).build()?;
     let (file, budget) = (std::fs::File::open(file)?, Budget::new(u64::MAX));
     let mut document = Document::open(&file, Guard::new(&budget, &settings))?;
-    let (opened, mut found) = (budget.decoded_bytes(), 0);
+    let mut found = 0;
     if way.contains("walk") {
         document.members(honest::LARGE_CONTAINER, |member| {
             found += usize::from(member.bytes.is_ok_and(|bytes| bytes.starts_with(b"<<")))
@@ -117,7 +117,7 @@ fn ours(
             .filter(|object| object.bytes.starts_with(b"<<"))
             .count();
     }
-    let passes = (budget.decoded_bytes() - opened) as f64 / stream;
+    let passes = document.lookup_bytes() as f64 / stream;
     *decoded = format!("{passes:.2} × the stream");
     if way.contains("index") {
         *decoded += &format!(": 1 pass, then 1/{:.0} a lookup", found as f64 / (passes - 1.0));

@@ -3,8 +3,11 @@
 mod common;
 mod damage;
 mod encryption;
+mod lookups;
+mod messages;
 mod properties;
 mod ranges;
+mod readings;
 mod seeded;
 mod shared;
 mod sizes;

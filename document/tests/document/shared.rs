@@ -27,8 +27,8 @@ fn hash_of(report: &CheckReport, object: &Value) -> Option<(u64, String)> {
 }
 
 #[test]
-fn every_oddity_of_structure_gives_its_answer() {
-    for (path, case) in shared::documents("structure") {
+fn every_oddity_of_an_honest_file_gives_its_answer() {
+    for (path, case) in ["structure", "ordinary"].into_iter().flat_map(shared::documents) {
         let file = std::fs::read(&path).unwrap();
         let flags =
             case["flag"].as_str().map_or(vec!["", "--lenient", "--upload"], |flag| vec![flag]);

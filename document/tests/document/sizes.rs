@@ -1,9 +1,9 @@
 //! Promise 17: sound files of great size pass, and their work grows no faster than they do.
 
-use crate::common::{ROOT, handle, page};
+use crate::common::{FLATE, LIMIT, ROOT, check_with, data, handle, page, small, upload};
 use pdfbound::{Outcome, Settings};
 use pdfbound_document::{CheckOptions, Document, check};
-use pdfbound_fixtures::{encode, many};
+use pdfbound_fixtures::{Random, deflate, encode, many};
 
 /// The outcome of a check with the defaults, and the work that it was charged.
 fn cost(file: &[u8], options: CheckOptions) -> (Outcome, u64) {
@@ -21,6 +21,58 @@ fn the_largest_honest_files_pass_with_the_defaults() {
             assert!(work < 11 * cost(&tenth, options).1, "{name}");
         }
     }
+}
+
+#[test]
+fn data_that_does_not_expand_never_refuses_a_file() {
+    let noise = Random(17).bytes(3 * LIMIT as usize);
+    let mut photos = page();
+    for (number, photo) in (10..).zip(noise.chunks(100_000)) {
+        photos.stream(number, "/Filter/DCTDecode", photo);
+    }
+    let attached = |filter, raw: &[u8]| page().stream(10, filter, raw).with_table(ROOT);
+    for file in
+        [photos.with_table(ROOT), attached("", &noise), attached(FLATE, &encode::zlib(&noise))]
+    {
+        assert_eq!(check_with(&file, small(), upload()).error(), None);
+        let mut document = Document::open(&file[..], handle(small())).unwrap();
+        let numbers = document.stream_numbers().unwrap();
+        let read = numbers[1..].iter().flat_map(|&number| data(&mut document, number).unwrap());
+        assert!(read.eq(noise.iter().copied()));
+    }
+}
+
+#[test]
+fn exactly_the_limit_passes_beyond_the_files_size_however_often_it_is_opened() {
+    let with_zeros = |count: u64| {
+        let mut raw = deflate::zlib_run(b"", 0, count);
+        raw.resize(10_000, 0);
+        page().stream(6, FLATE, &raw).with_table(ROOT)
+    };
+    let most = LIMIT + with_zeros(1).len() as u64 - b"payload".len() as u64;
+    for (count, expected) in [(most, Outcome::Ok), (most + 1, Outcome::DecodedSizeLimit)] {
+        let (file, bounds) = (with_zeros(count), handle(small()));
+        Document::open(&file[..], bounds.clone()).unwrap();
+        assert_eq!(check(&file, &bounds, b"", CheckOptions::default()).outcome(), expected);
+    }
+}
+
+#[test]
+fn streams_that_overlap_share_the_files_size() {
+    // Each stream's data holds all the later ones.
+    let mut nested = Random(17).bytes(LIMIT as usize / 2);
+    for number in 10..14 {
+        let front = format!("{number} 0 obj <</Length {}>> stream\n", nested.len());
+        nested = [front.as_bytes(), &nested, b"\nendstream endobj\n"].concat();
+    }
+    let mut pdf = page();
+    for number in 10..14 {
+        let at = memchr::memmem::find(&nested, format!("{number} 0 obj").as_bytes()).unwrap();
+        pdf.rows.insert(number, [1, (pdf.bytes.len() + at) as u64, 0]);
+    }
+    pdf.bytes.extend(nested);
+    let report = check_with(&pdf.with_table(ROOT), small(), CheckOptions::default());
+    assert_eq!(report.outcome(), Outcome::DecodedSizeLimit);
 }
 
 /// With the least byte limit, the allowance is nearly all the file's own.

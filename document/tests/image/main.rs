@@ -106,6 +106,31 @@ fn jpeg_frames() {
     assert_eq!(size(&jpeg(&[&small, &SCAN.repeat(501)])), Err(Cause::StructureLimit));
 }
 
+#[test]
+fn a_jpeg_height_above_libjpegs_limit_is_a_placeholder() {
+    let height = |declared: &Value, parts: &[&[u8]]| {
+        let mut meter = Meter::new(declared, Some("DCTDecode"), &Null, LIMIT).unwrap();
+        let budget = Budget::default();
+        let measured = meter.feed(&jpeg(parts), &budget).and_then(|()| meter.finish(&budget));
+        measured.map(|_| meter.image().height).map_err(|error| error.cause())
+    };
+    let declared = |width| dictionary([("Width", Integer(width)), ("Height", Integer(3300))]);
+    let (sheet, lines) = (frame(2550, 65_535, 3), b"\xff\xdc\0\x04\x0d\0");
+    assert_eq!(height(&Null, &[&sheet, SCAN, lines]), Ok(3328));
+    assert_eq!(height(&declared(2550), &[&sheet, SCAN, lines]), Ok(3328));
+    assert_eq!(height(&declared(2550), &[&sheet, SCAN]), Ok(3300));
+    assert_eq!(height(&declared(2550), &[&frame(2550, 65_501, 3), SCAN]), Ok(3300));
+    for (declared, parts) in [
+        (Null, &[&sheet[..], SCAN][..]),
+        (Null, &[&sheet, SCAN, b"\xff\xdc\0\x04\0\0"]),
+        (declared(1), &[&sheet, SCAN]),
+        (declared(2550), &[&frame(2550, 65_500, 3), SCAN, lines]),
+        (Null, &[&frame(65_535, 65_535, 1), SCAN, lines]),
+    ] {
+        assert_eq!(height(&declared, parts), Err(Cause::ImageSizeLimit));
+    }
+}
+
 /// A codestream of square tiles, for an image at the offset (10, 10).
 fn codestream(side: u32, tile: u32, depths: &[u8]) -> Vec<u8> {
     let head = [0xff, 0x4f, 0xff, 0x51, 0, 38 + 3 * depths.len() as u8, 0, 0];

@@ -178,7 +178,11 @@ typedef struct pdfbound_facts {
   // 1 if the file is encrypted.
   uint32_t is_encrypted;
   // Zeros, kept for later fields.
-  uint32_t reserved[13];
+  uint32_t reserved[9];
+  // The bytes that its lookups have decoded, with those that an index decoded again.
+  uint64_t lookup_bytes;
+  // The most memory that its lookups have used at once: decoder, objects and indexes.
+  uint64_t peak_buffer_bytes;
 } pdfbound_facts;
 
 // A reading of a gate.
@@ -233,8 +237,10 @@ typedef struct pdfbound_summary {
   uint64_t decoded_bytes;
   // The most memory in use at once: decoder, slots, objects and index.
   uint64_t peak_buffer_bytes;
+  // Bytes that an index decoded again, to reach the object and to read it. They count as work.
+  uint64_t redecoded_bytes;
   // Zeros, kept for later fields.
-  uint64_t reserved[7];
+  uint64_t reserved[6];
 } pdfbound_summary;
 
 // Asks for one object.
@@ -743,6 +749,21 @@ pdfbound_outcome pdfbound_decode(const struct pdfbound_budget *budget,
                                  size_t len,
                                  struct pdfbound_task **result,
                                  struct pdfbound_error *error);
+
+// As `pdfbound_decode`, with a `max_stream` for this call alone, such as an image's size. A stream
+// over it fails as PDFBOUND_OBJECT_SIZE_LIMIT, but does not trip the budget.
+//
+// # Safety
+// As for `pdfbound_decode`.
+pdfbound_outcome pdfbound_decode_up_to(const struct pdfbound_budget *budget,
+                                       const char *const *filters,
+                                       size_t count,
+                                       uint32_t flags,
+                                       const uint8_t *input,
+                                       size_t len,
+                                       uint64_t max_stream,
+                                       struct pdfbound_task **result,
+                                       struct pdfbound_error *error);
 
 // Works until it needs bytes of the file, at most 1 MiB, or is done. After a few milliseconds it
 // asks for an empty range, so that an event loop can have a turn. A failure is final.

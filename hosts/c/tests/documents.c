@@ -95,10 +95,36 @@ static void a_whole_decode_trips_the_budget_at_any_limit(void) {
     OK(pdfbound_decode(budget, filters, 1, PDFBOUND_LENIENT, TEXT("68zz>"), &task, NULL));
     CHECK(finish(task, "h").outcome == PDFBOUND_REPAIRED);
     MISUSE(pdfbound_decode(budget, NULL, 0, PDFBOUND_COUNT_ONLY, NULL, 0, &task, NULL));
+    OK(pdfbound_decode_up_to(budget, NULL, 0, 0, TEXT("abc"), 3, &task, NULL));
+    finish(task, "abc");
+    pdfbound_error error;
+    pdfbound_decode_up_to(budget, NULL, 0, 0, TEXT("abcd"), 3, &task, &error);
+    CHECK(error.outcome == PDFBOUND_OBJECT_SIZE_LIMIT && strstr(error.message, "is 3 bytes"));
     OK(pdfbound_budget_check(budget, NULL));
     pdfbound_outcome outcome = pdfbound_decode(budget, NULL, 0, 0, TEXT("abc"), &task, NULL);
     CHECK(outcome == PDFBOUND_OBJECT_SIZE_LIMIT && !task);
     CHECK(pdfbound_budget_check(budget, NULL) == PDFBOUND_OBJECT_SIZE_LIMIT);
+    pdfbound_budget_free(budget);
+}
+
+static void a_document_counts_what_its_lookups_decode(void) {
+    static const char packed[] = "%PDF-1.7\n1 0 obj <</Type/ObjStm/N 1/First 4/Length 8>> stream\n"
+                                 "2 0 true\nendstream endobj";
+    pdfbound_budget *budget = budget_of(defaults());
+    pdfbound_document *document;
+    pdfbound_task *task;
+    pdfbound_facts facts;
+    OK(pdfbound_document_open(budget, strlen(packed), NULL, 0, &task, NULL));
+    OK(pdfbound_task_run(task, TEXT(packed), NULL));
+    OK(pdfbound_task_document(task, &document, NULL));
+    pdfbound_task_free(task);
+    OK(pdfbound_document_value(document, 2, &task, NULL));
+    OK(pdfbound_task_run(task, TEXT(packed), NULL));
+    pdfbound_task_free(task);
+    OK(pdfbound_document_facts(document, &facts));
+    // With no table, one pass lists the members, and another builds the index.
+    CHECK(facts.lookup_bytes == 2 * strlen("2 0 true") && facts.peak_buffer_bytes > 0);
+    pdfbound_document_free(document);
     pdfbound_budget_free(budget);
 }
 
@@ -261,6 +287,7 @@ static void nulls(void) {
 int main(void) {
     settings_and_deadline();
     a_whole_decode_trips_the_budget_at_any_limit();
+    a_document_counts_what_its_lookups_decode();
     objects_and_streams();
     a_lenient_stream_lists_its_repairs();
     a_file_that_is_shorter_than_its_size_is_an_io_error();

@@ -48,7 +48,7 @@ pub fn positional(path: &Path, handle: &Handle) -> Result<File, Error> {
     Ok(copy)
 }
 
-/// Runs `work` on a document, and reports a repair of its table. Failures name the file.
+/// Runs `work` on a document, and reports the repairs of its structure. Failures name the file.
 pub fn with_document<T>(
     path: &Path,
     job: &Job,
@@ -58,7 +58,7 @@ pub fn with_document<T>(
         .and_then(|file| Document::open_with_password(file, job.handle.clone(), &job.password));
     let result = opened.map_err(Failure::from).and_then(|mut document| {
         let result = work(&mut document);
-        if let Some(repair) = document.repair() {
+        for repair in document.repairs() {
             text::say(format_args!("{}: repaired: {repair}", text::path(path)));
         }
         result

@@ -65,7 +65,7 @@ fn look_up(document: &mut Document, args: &Args, printer: &mut Printer) -> io::R
             Some(container) => document.object_in(container, args.index, number),
             None => document.object(number),
         });
-        printer.print(number, result.map_err(Failure::from), document.repair().is_some())?;
+        printer.print(number, result.map_err(Failure::from), !document.repairs().is_empty())?;
     }
     Ok(())
 }
@@ -75,7 +75,7 @@ impl Printer {
         &mut self,
         number: u32,
         result: Result<Object, Failure>,
-        rebuilt: bool,
+        file_is_repaired: bool,
     ) -> io::Result<()> {
         self.printed += 1;
         let object = match result {
@@ -104,7 +104,8 @@ impl Printer {
         if !self.json {
             return self.out.write_all(&object.bytes);
         }
-        let outcome = if rebuilt || !repairs.is_empty() { Outcome::Repaired } else { Outcome::Ok };
+        let outcome =
+            if file_is_repaired || !repairs.is_empty() { Outcome::Repaired } else { Outcome::Ok };
         let (bytes, sha256) = (object.bytes.len(), text::hex(&Sha256::digest(&object.bytes)));
         let line = json!({"object": number, "outcome": outcome.code(), "bytes": bytes, "sha256": sha256, "repairs": repairs});
         text::json_line(&mut self.out, &line)

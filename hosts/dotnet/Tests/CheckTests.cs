@@ -14,6 +14,9 @@ internal static class CheckTests
         Assert.That(printed.StartsWith("decoded-size-limit: ", StringComparison.Ordinal), printed);
     }
 
+    public static void AnUploadWhoseChecksumFailsIsDamaged() =>
+        Assert.Equal(Outcome.Damaged, PdfCheck.Run(Files.Fixture("cases/flate-adler-wrong.pdf")).Outcome);
+
     public static void TheFixturesGiveTheCommandLinesReports()
     {
         string[] paths = [.. Files.Pdfs(Files.Fixture("cases")), .. Files.Pdfs(Files.Fixture("documents/images"))];

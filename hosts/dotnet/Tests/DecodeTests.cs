@@ -35,6 +35,15 @@ internal static class DecodeTests
         }
     }
 
+    public static void ACallChoosesItsOwnSizeToHold()
+    {
+        byte[] photo = new byte[4000 * 3000 * 3], raw = Files.Zlib(photo);
+        using var budget = new Budget();
+        var refusal = Assert.Throws<LimitException>(() => budget.DecodeUpTo(raw, photo.Length - 1, "FlateDecode"));
+        Assert.That(refusal.Message.Contains("which is 35999999 bytes", StringComparison.Ordinal), refusal.Message);
+        Assert.That(budget.DecodeUpTo(raw, photo.Length, "FlateDecode").Bytes.SequenceEqual(photo));
+    }
+
     public static async Task AStreamIsNotHeldAndExactlyTheLimitPasses()
     {
         const int Size = 1 << 20;

@@ -12,6 +12,15 @@ internal static class DocumentTests
         Assert.Equal("BT /F1 24 Tf 72 720 Td (Plain) Tj ET", printed);
     }
 
+    public static void ADocumentCountsWhatItsLookupsDecode()
+    {
+        using var budget = new Budget();
+        using Document document = Document.Open(Files.Fixture("pdfs/good-large-object-stream.pdf"), budget);
+        document.GetObject(3);
+        Assert.That(document.LookupBytes is >= 45_259_330 and < 47_000_000);
+        Assert.That(document.PeakBufferBytes is > 1 << 20 and < 9 << 20);
+    }
+
     public static async Task OddlyBuiltFilesGiveTheirObjects()
     {
         foreach ((string path, JsonElement answers) in Files.Cases(Files.Fixture("documents/structure")))

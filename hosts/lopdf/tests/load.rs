@@ -120,6 +120,20 @@ fn an_image_is_priced_by_its_codecs_header() {
 }
 
 #[test]
+fn a_photo_is_held_up_to_its_own_size() {
+    let photo = pdfbound_fixtures::deflate::zlib_run(b"", 7, 36_000_000);
+    let open =
+        |entries: &str| pdfbound_lopdf::open(with_stream(&format!("{entries}/Filter/Fl"), &photo));
+    let image = "/Subtype/Image/ColorSpace/DeviceRGB/BitsPerComponent 8/Width 4000";
+    let document = open(&format!("{image}/Height 3000")).unwrap().value;
+    assert!(document.objects[&(6, 0)].as_stream().unwrap().content == vec![7; 36_000_000]);
+    for entries in ["", &format!("{image}/Height 1")] {
+        let message = open(entries).unwrap_err().to_string();
+        assert!(message.starts_with("object 6: ") && message.contains("max_stream"), "{message}");
+    }
+}
+
+#[test]
 fn a_tagged_book_loads_with_the_defaults() {
     for (path, _) in pdfbound_fixtures::shared::documents("text") {
         if path.ends_with("book-in-one-object-stream.pdf") {

@@ -199,6 +199,20 @@ fn a_table_of_widths_is_priced() {
 }
 
 #[test]
+fn a_photo_is_held_up_to_its_own_size() {
+    let photo = pdfbound_fixtures::deflate::zlib_run(b"", 7, 36_000_000);
+    let read = |height: u32| {
+        let image = "/Subtype/Image/ColorSpace/DeviceRGB/BitsPerComponent 8/Width 4000";
+        let file = with_stream(&format!("{image}/Height {height}/Filter/FlateDecode"), &photo);
+        let read = pdfbound_pdf_rs::open(file, |resolver| {
+            resolver.get(Ref::<ImageXObject>::new(SIX))?.image_data(resolver)
+        });
+        read.map(|read| read.value.len()).map_err(|error| error.outcome())
+    };
+    assert_eq!((read(3000), read(1)), (Ok(36_000_000), Err(Outcome::ObjectSizeLimit)));
+}
+
+#[test]
 fn an_image_is_priced_before_its_codec_runs() {
     let fax = "/Width 60000 /Height 8000 /BitsPerComponent 1 /Filter /CCITTFaxDecode \
         /DecodeParms << /K -1 /Columns 60000 /Rows 8000 >>";

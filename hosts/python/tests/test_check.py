@@ -37,6 +37,13 @@ def test_fixtures_get_the_command_lines_report() -> None:
     assert_as_the_command_line(files, flags, **options)
 
 
+def test_an_upload_whose_checksum_fails_passes_only_if_lenient() -> None:
+    file = (FIXTURES / "cases" / "flate-adler-wrong.pdf").read_bytes()
+    assert pdfbound.check(file, upload=True).outcome == "damaged"
+    report = pdfbound.check(file, upload=True, lenient=True)
+    assert report.ok and any(stream.loses_data for stream in report.streams)
+
+
 def test_a_report_has_attributes_and_keys() -> None:
     image = flate(bytes(6), "/Subtype /Image /Width 3 /Height 2 /BitsPerComponent 8")
     report = pdfbound.check(page(flate(hello(100)), image), upload=True, sha256=True)

@@ -24,6 +24,22 @@ def test_from_the_trailer_to_a_pages_content() -> None:
         document.value(1)
 
 
+def test_a_document_counts_what_its_lookups_decode() -> None:
+    container = pypdf.PdfReader(SMALL).get_object(6).get_data()
+    with Document(SMALL) as document:
+        assert (document.lookup_bytes, document.peak_buffer_bytes) == (0, 0)
+        document.value(1)
+        assert document.lookup_bytes == len(container) < document.peak_buffer_bytes
+
+
+def test_a_limit_names_its_setting_its_value_and_the_object() -> None:
+    with Document(SMALL, max_object=10, max_stream=20) as document:
+        with pytest.raises(pdfbound.LimitError, match=r"object 1: .*max_object, which is 10 bytes"):
+            document.value(1)
+        with pytest.raises(pdfbound.LimitError, match=r"object 5: .*max_stream, which is 20 bytes"):
+            document.data(5)
+
+
 def test_objects_are_pythons_types() -> None:
     text = b"[null true -3 1.5 /A#20b /#ff (s\\051) <41> <</K [7 1 R]>>]"
     with Document(page(flate(b""), text)) as document:

@@ -48,6 +48,11 @@ impl<'a> Document<'a> {
         self.0.peak_buffer_bytes()
     }
 
+    /// The bytes that lookups and walks have decoded so far.
+    pub fn lookup_bytes(&self) -> u64 {
+        self.0.lookup_bytes()
+    }
+
     /// The numbers of all streams, in the order of the file.
     pub fn stream_numbers(&mut self) -> Result<Vec<u32>, Error> {
         self.0.stream_numbers()

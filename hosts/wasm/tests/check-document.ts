@@ -51,6 +51,32 @@ export const documents: Checks = {
     }
   },
 
+  async "a document counts what its lookups decode, and a limit names its option"(load) {
+    const file = await load("fixtures/good-small.pdf");
+    await using(file, {}, async (document) => {
+      await document.get(1);
+      same(document.lookupBytes, (await document.data(6)).bytes.length);
+      holds(document.peakBufferBytes > document.lookupBytes, "room for the container and a decoder");
+    });
+    await using(file, { maxObject: 10 }, async (document) => {
+      const { message } = await fails("object-size-limit", () => document.get(1));
+      same(message, "object 1: the data is too large to hold; raise maxObject, which is 10 bytes");
+    });
+  },
+
+  async "an upload whose checksum fails passes only if lenient"(load) {
+    const file = await load("cases/flate-adler-wrong.pdf");
+    same((await check(file, { upload: true })).outcome, "damaged");
+    same((await check(file, { upload: true, lenient: true })).outcome, "repaired");
+  },
+
+  async "data that does not expand is read beyond maxDecoded"() {
+    await using(LONG_FILE, { maxDecoded: 65_536 }, async (document) => {
+      same((await document.data(2)).bytes.length, LONG.length);
+      await fails("decoded-size-limit", () => document.data(2));
+    });
+  },
+
   async "names, strings and references are told apart"() {
     const entries = "/N /A#20#e9#80 /S (A\\051) /R 3 0 R /L [1 -.5 true null <00ff> []] /__proto__ <</X 1>> /K 1 /K 2";
     await using(pdf(CATALOG, `<<${entries}>>`, "4 0 R", "42", "5 0 R"), {}, async (document) => {

@@ -24,6 +24,10 @@ export const lookups: Checks = {
     same(await shown({ maxObject: 5 }), ["object-size-limit", "not-found", "(one)"]);
     same(await shown({ maxStream: 11 }), ["object-size-limit", "not-found", "(one)"]);
     same((await lookupBatch(PLAIN, read, [])).objects, []);
+    for (const [option, value] of [["maxObject", 5], ["maxStream", 11]] as const) {
+      const [refusal] = (await lookupBatch(PLAIN, read, wanted, { [option]: value })).objects;
+      same((refusal as PdfboundError).message, `object 8: the data is too large to hold; raise ${option}, which is ${value} bytes`);
+    }
   },
 
   async "a lookup costs one pass, and a tripped budget no read"() {

@@ -27,18 +27,22 @@ fn answered(ran: &Ran, wanted: &[&Member]) -> Value {
     stats
 }
 
-/// The decoded bytes beyond the table and one pass, and the peak of the buffers.
+/// The bytes that the lookups decoded beyond one pass, and the peak of the buffers.
 fn cost_in_large(options: &str, wanted: &[&Member]) -> (u64, u64) {
     let call = pdfbound("object --json").words(options).fixture(LARGE);
     let ran = call.each(wanted.iter().map(|member| member.0)).run().exits(0).quietly();
     let stats = answered(&ran, wanted);
-    (number(&stats["decoded_bytes"]) - TABLE - PASS, number(&stats["peak_buffer_bytes"]))
+    // Only an index hands objects out again.
+    let again = wanted.iter().map(|member| member.1.len() as u64).sum::<u64>();
+    let again = if options.contains("--one-by-one") { again } else { 0 };
+    assert_eq!(number(&stats["decoded_bytes"]), TABLE + PASS + again);
+    (number(&stats["lookup_bytes"]) - PASS, number(&stats["peak_buffer_bytes"]))
 }
 
 /// Distinct members, in no order.
-fn picked() -> Vec<&'static Member> {
+fn picked(count: u64) -> Vec<&'static Member> {
     let (mut all, mut random) = (MEMBERS.iter().collect::<Vec<_>>(), Random(5));
-    (0..PICKED).map(|_| all.swap_remove(random.below(all.len() as u64) as usize)).collect()
+    (0..count).map(|_| all.swap_remove(random.below(all.len() as u64) as usize)).collect()
 }
 
 #[test]
@@ -50,7 +54,7 @@ fn the_catalog_takes_one_pass_and_128_kib() {
 
 #[test]
 fn a_batch_takes_one_pass() {
-    assert_eq!(cost_in_large("", &picked()).0, 0);
+    assert_eq!(cost_in_large("", &picked(PICKED)).0, 0);
 }
 
 #[test]
@@ -60,10 +64,17 @@ fn an_index_makes_each_lookup_a_fraction_of_a_pass() {
     let with_8_mib = if cfg!(feature = "miniz") { 50 } else { 150 };
     for (memory, fraction) in [(8 << 20, with_8_mib), (1 << 20, 12)] {
         let options = format!("--one-by-one --max-decoded 1TiB --index-memory {memory}");
-        let (beyond, peak) = cost_in_large(&options, &picked());
+        let (beyond, peak) = cost_in_large(&options, &picked(PICKED));
         assert!(beyond / PICKED <= PASS / fraction, "1/{} of a pass", PASS * PICKED / beyond);
         assert!(peak <= memory + (128 << 10), "{peak}");
     }
+}
+
+#[test]
+#[cfg(not(feature = "miniz"))]
+fn thousands_of_scattered_lookups_pass_with_the_defaults() {
+    let (_, peak) = cost_in_large("--one-by-one", &picked(5400));
+    assert!(peak < 9 << 20, "{peak}");
 }
 
 #[test]

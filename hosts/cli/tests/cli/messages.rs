@@ -230,3 +230,48 @@ fn a_huge_image_is_named_and_is_refused_only_under_a_limit() {
     call("--upload --max-image 400MB").exits(0);
     call("--max-image 0").exits(2).says(&["--max-image"]);
 }
+
+#[test]
+fn a_refused_upload_is_one_line_that_tells_of_the_worst_refusal() {
+    let (flate, large) = ("/Filter /Fl", deflate::zlib_run(b"", 0, 1 << 20));
+    let (wrong, unknown) = ((flate, &wrong_checksum()[..]), ("/Filter /Paper", &b""[..]));
+    let repaired = ("/Length 1", &b"longer"[..]);
+    for (streams, status, told) in [
+        (&[repaired, wrong, wrong][..], 1, ["object 6: ", "--lenient", "[damaged]"]),
+        (&[wrong, unknown, (flate, &large)], 3, ["object 7: ", "64 KiB", "[decoded-size-limit]"]),
+    ] {
+        let file = with_streams(streams);
+        let ran = pdfbound("check --upload --max-decoded 64KiB").arg(&file);
+        let ran = ran.run().exits(status).says(&told);
+        assert_eq!((ran.text(), ran.stderr.lines().count()), ("", 1), "{ran}");
+    }
+}
+
+#[test]
+fn a_limit_outranks_an_unknown_filter_among_a_files_objects() {
+    let mut pdf = Pdf::with_page("[]");
+    pdf.packed_raw(6, &[7], 4, "/Filter /Paper", b"7 0 1").packed(8, &[(9, "(too long)")]);
+    let file = saved(&pdf.with_xref_stream("/Root 1 0 R"));
+    let ran = pdfbound("object --max-object 5").arg(&file).words("7 9").run().exits(3);
+    let told = ": object 9: the data is too large to hold; raise max_object (--max-object), which is 5 bytes";
+    ran.says(&[&format!("{}{told}", std::path::Path::new(&file).display())]);
+}
+
+#[test]
+fn an_argument_error_escapes_control_characters() {
+    let name = "\x1b[2J\nforged\u{9b}";
+    for call in [
+        pdfbound("check").arg(format!("--{name}")),
+        pdfbound("check x.pdf --max-decoded").arg(name),
+        pdfbound("stream x.pdf").arg(name),
+        pdfbound("stream x.pdf 1").arg(name),
+        pdfbound("completions").arg(name),
+        pdfbound("").arg(name),
+    ] {
+        let ran = call.run().exits(2).says(&["\\u{1b}[2J\\nforged\\u{9b}"]);
+        assert!(
+            !ran.stderr.contains(['\x1b', '\u{9b}']) && !ran.stderr.contains("\nforged"),
+            "{ran}"
+        );
+    }
+}

@@ -56,6 +56,35 @@ fn the_deadline_holds_while_output_stalls() {
     running.wait().exits(4).says(&["--timeout"]);
 }
 
+#[test]
+fn the_deadline_ends_a_check_whose_output_stalls() {
+    for words in ["check --json --timeout 0.2", "check --sha256 --timeout 0.2"] {
+        let call = (0..3000).fold(pdfbound(words), |call, _| call.fixture("good-small.pdf"));
+        let mut running = call.spawn();
+        let _unread = running.child.stdout.take();
+        running.wait().exits(4).says(&["writing the report", "--timeout", "0.2 s"]);
+    }
+}
+
+#[test]
+fn the_deadline_ends_a_check_whose_messages_stall() {
+    let call = pdfbound("check --upload --timeout 0.2");
+    let mut running =
+        (0..3000).fold(call, |call, _| call.fixture("unsupported-filter.pdf")).spawn();
+    let _unread = running.child.stderr.take();
+    running.wait().exits(4);
+}
+
+#[test]
+fn the_deadline_holds_while_the_password_file_stalls() {
+    for (command, number) in [("check", ""), ("stream", "5")] {
+        let call = pdfbound(command).fixture("good-small.pdf").words(number);
+        let mut running = call.words("--password-file - --timeout 0.05").spawn();
+        let _open = running.child.stdin.take();
+        running.wait().exits(4).says(&["--password-file -: ", "[extraction-timeout]"]);
+    }
+}
+
 /// Each output is more than a pipe holds, so a write fails whenever the pipe is closed.
 #[test]
 fn a_closed_pipe_ends_the_command_without_a_message() {

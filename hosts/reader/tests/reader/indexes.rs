@@ -37,10 +37,10 @@ fn several_large_containers_each_keep_an_index() {
     open_with(&pdf.with_xref_stream(ROOT), &budget, with_memory(memory), |document| {
         for (round, at) in [699, 0, 350, 698, 123].into_iter().enumerate() {
             for members in &all {
-                let before = budget.decoded_bytes();
+                let before = document.lookup_bytes();
                 let object = document.object(members[at].0)?;
                 assert_eq!((&object.bytes, object.access), (&members[at].1, Some(Access::Resumed)));
-                let cost = budget.decoded_bytes() - before;
+                let cost = document.lookup_bytes() - before;
                 assert!(if round == 0 { cost > size(members) } else { cost < size(members) / 2 });
             }
         }
@@ -62,9 +62,9 @@ fn small_containers_cannot_push_out_a_large_ones_index() {
         for members in small.iter().chain(&small) {
             assert_eq!(document.object(members[7].0)?.bytes, members[7].1);
         }
-        let before = budget.decoded_bytes();
+        let before = document.lookup_bytes();
         assert_eq!(document.object(large[899].0)?.bytes, large[899].1);
-        assert!(budget.decoded_bytes() - before < size(&large) / 2);
+        assert!(document.lookup_bytes() - before < size(&large) / 2);
         assert!(document.peak_buffer_bytes() <= memory + DECODER);
         Ok(())
     })
