@@ -63,9 +63,11 @@ impl Summary {
         if extent.end.is_some_and(|end| end <= len) {
             return None;
         }
-        let lost = self.repairs().any(|repair| repair.cuts_short());
         // A flush loses nothing, unless the header says that more should follow.
-        let flushed = self.repairs().any(|repair| repair.fault().cause() == Cause::NoFinalBlock);
-        if lost || (flushed && extent.end.is_some()) { Some(Cause::ObjectCutShort) } else { None }
+        let loses_end = |repair: Repair| {
+            repair.cuts_short()
+                || (repair.fault().cause() == Cause::NoFinalBlock && extent.end.is_some())
+        };
+        self.repairs().any(loses_end).then_some(Cause::ObjectCutShort)
     }
 }

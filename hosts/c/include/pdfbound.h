@@ -109,7 +109,7 @@ typedef struct pdfbound_error {
 
 // Limits, in bytes unless they say otherwise. Start from `pdfbound_settings_default`.
 typedef struct pdfbound_settings {
-  // Decoded bytes per document: 64 KiB and up.
+  // Decoded bytes per document, beyond its file's size: 64 KiB and up.
   uint64_t max_decoded;
   // One stream held in memory: 1 and up.
   uint64_t max_stream;

@@ -10,7 +10,7 @@ use std::time::Duration;
 /// Limits, in bytes unless they say otherwise. Start from `pdfbound_settings_default`.
 #[repr(C)]
 pub struct pdfbound_settings {
-    /// Decoded bytes per document: 64 KiB and up.
+    /// Decoded bytes per document, beyond its file's size: 64 KiB and up.
     pub max_decoded: u64,
     /// One stream held in memory: 1 and up.
     pub max_stream: u64,

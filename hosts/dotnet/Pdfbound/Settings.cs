@@ -8,7 +8,7 @@ public sealed record Settings
 {
     private static readonly NativeSettings Defaults = NativeDefaults();
 
-    /// <summary>Decoded bytes per document: 64 KiB and up, 128 MiB by default.</summary>
+    /// <summary>Decoded bytes per document, beyond its file's size: 64 KiB and up, 128 MiB by default.</summary>
     public long MaxDecoded { get; init; } = Defaults.MaxDecoded;
 
     /// <summary>One stream held in memory: 1 and up, 32 MiB by default.</summary>
