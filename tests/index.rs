@@ -503,3 +503,26 @@ fn every_kind_of_work_pauses_when_its_turn_is_over() {
     lookup.run(&budget.turn(0), &raw).unwrap();
     assert_eq!(lookup.object(0).unwrap(), expected);
 }
+
+#[test]
+fn an_index_finds_each_end_among_many_unsorted_offsets_in_any_memory() {
+    let mut random = Random(18);
+    let body = random.bytes(200_000);
+    // Many offsets are shared.
+    let offsets: Vec<usize> = (0..3000).map(|_| 50 * random.below(4000) as usize).collect();
+    let header: String = offsets.iter().enumerate().map(|(n, at)| format!("{n} {at} ")).collect();
+    let raw = encode::zlib(&[header.as_bytes(), &body].concat());
+    let container = container("Fl", Strict, &raw, 3000, header.len());
+    let mut work = Vec::new();
+    for memory in [2_000, 18_000, 30_000, 100_000, 1 << 20] {
+        let (index, budget) = (index(&container, &raw, memory).unwrap(), unlimited());
+        for (number, &start) in offsets.iter().enumerate().step_by(29) {
+            let end = offsets.iter().copied().filter(|&other| other > start).min();
+            let (found, ..) = indexed(&container, &index, &raw, (number as u64, None), &budget);
+            assert!(found.unwrap() == body[start..end.unwrap_or(body.len())], "{memory} {number}");
+        }
+        work.push(budget.work() / 104);
+    }
+    // With the body and the sorted starts held, a lookup does not go through the entries.
+    assert!(work[4] < 3000, "{work:?}");
+}

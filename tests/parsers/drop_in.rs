@@ -35,10 +35,12 @@ fn either_password_opens_a_file() {
 fn damage_is_repaired_and_reported() {
     let file = with_content("/FlateDecode", &with_wrong_checksum(&showing("Page")));
     let read = host::text(file).unwrap();
-    assert_eq!((read.outcome(), read.is_complete()), (Outcome::Repaired, true));
+    assert_eq!((read.outcome(), read.is_complete()), (Outcome::Repaired, false));
     assert_eq!(read.value, "Page\n");
 
     let raw = pdfbound_fixtures::encode::zlib(&showing("Page"));
+    let read = host::text(with_content("/FlateDecode", &raw[..raw.len() - 4])).unwrap();
+    assert_eq!((read.outcome(), read.is_complete()), (Outcome::Repaired, true));
     let read = host::text(with_content("/FlateDecode", &raw[..raw.len() / 2])).unwrap();
     assert!(!read.is_complete());
 }

@@ -24,13 +24,6 @@ fn around(middle: &[u8]) -> Vec<u8> {
 }
 
 #[test]
-fn text_whose_checksum_fails_is_not_complete() {
-    let file = with_content("/FlateDecode", &with_wrong_checksum(&showing("Pay 900")));
-    let read = host::text(file).unwrap();
-    assert_eq!((read.value.trim(), read.is_complete()), ("Pay 900", false));
-}
-
-#[test]
 fn a_page_is_read_each_time_it_is_listed() {
     let file = with_kids(&"3 0 R ".repeat(5)).with_table("/Root 1 0 R");
     assert_eq!(text(&file, tight()), ok(&"Page\n".repeat(5)));

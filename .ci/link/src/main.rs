@@ -253,7 +253,7 @@ fn index_parts() -> Result<(), Error> {
     any(&mut cursor).seek(index, any(0..0))?;
     let mut feed = any(Feed::new(budget(), bytes(), any(&cursor).wants())?);
     let progress = any(any(&mut cursor).read(index, &mut feed, |chunk| any((chunk, true)).1));
-    any((any(&mut cursor).take_charged(), cursor.rests_at(), cursor.memory_bytes()));
+    any((any(&mut cursor).take_decoded(), cursor.rests_at(), cursor.memory_bytes()));
 
     let mut account = Account::after(any_value());
     any(&mut account).reopen();

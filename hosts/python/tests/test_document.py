@@ -25,7 +25,9 @@ def test_from_the_trailer_to_a_pages_content() -> None:
 
 
 def test_a_document_counts_what_its_lookups_decode() -> None:
-    container = pypdf.PdfReader(SMALL).get_object(6).get_data()
+    stream = pypdf.PdfReader(SMALL).get_object(6)
+    assert isinstance(stream, pypdf.generic.StreamObject)
+    container = stream.get_data()
     with Document(SMALL) as document:
         assert (document.lookup_bytes, document.peak_buffer_bytes) == (0, 0)
         document.value(1)

@@ -1,7 +1,7 @@
 // One object, or a known set, in one pass through their container.
 
 import { object } from "./arguments.js";
-import type { PdfboundError } from "./error.js";
+import { PdfboundError } from "./error.js";
 import type { Handle } from "./handle.js";
 import { type Container, type Found, type Slot, found, objectAt, openStream, run, slot } from "./job.js";
 import { Status, exchange, wasm } from "./module.js";
