@@ -117,7 +117,7 @@ fn errors() {
     any((error.needed_bytes(), repair.cuts_short(), outcome.rank()));
     let setting = any(Setting::MaxDecoded);
     let limit = any(Error::over(cause, setting, any(0))).in_object(any(0));
-    any((limit.setting(), limit.object(), setting.name()));
+    any((limit.setting(), limit.object(), setting.name(), limit == error));
     show(cause);
     show(outcome);
     show(error);

@@ -81,7 +81,8 @@ class Whole {
   #keep(chunk: Uint8Array<ArrayBuffer>): void {
     this.#length += chunk.length;
     if (this.#length > this.#maxStream) {
-      throw new PdfboundError("object-size-limit", `the data is too large to hold; raise maxStream, which is ${this.#maxStream} bytes, or use a DecodeStream`);
+      const advice = `raise maxStream, which is ${this.#maxStream} bytes, or use a DecodeStream`;
+      throw new PdfboundError("object-size-limit", `the data is too large to hold; ${advice}`);
     }
     this.#chunks.push(chunk);
   }

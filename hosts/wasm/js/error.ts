@@ -52,5 +52,6 @@ export class PdfboundError extends Error implements Place {
 
 /** A message of the library's, with the setting that it names spelt as the option: `max_object` as `maxObject`. */
 export function respelt(message: string): string {
-  return message.replace(/(^|; raise )max_(.)/, (_, before: string, initial: string) => `${before}max${initial.toUpperCase()}`);
+  const option = (_: string, before: string, initial: string): string => `${before}max${initial.toUpperCase()}`;
+  return message.replace(/(^|; raise )max_(.)/, option);
 }

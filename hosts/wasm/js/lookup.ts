@@ -34,7 +34,8 @@ export async function lookup(
 
 /** An object that is within `maxObject` and still too large has met the limit on the batch. */
 function explained<T>(object: T | PdfboundError, maxStream: number): T | PdfboundError {
-  if (object instanceof PdfboundError && object.outcome === "object-size-limit" && !object.message.includes("maxObject")) {
+  const isTooLarge = object instanceof PdfboundError && object.outcome === "object-size-limit";
+  if (isTooLarge && !object.message.includes("maxObject")) {
     object.message += `; raise maxStream, which is ${maxStream} bytes`;
   }
   return object;

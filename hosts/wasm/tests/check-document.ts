@@ -144,7 +144,7 @@ export const documents: Checks = {
   },
 
   async "a document's limits hold over all its calls"() {
-    await using(LONG_FILE, { maxDecoded: 2 * LONG.length }, async (document) => {
+    await using(LONG_FILE, { maxDecoded: 3 * LONG.length - LONG_FILE.length - 1 }, async (document) => {
       await document.data(2);
       same((await document.check()).outcome, "ok");
       await fails("decoded-size-limit", () => document.data(2));

@@ -26,7 +26,8 @@ export const lookups: Checks = {
     same((await lookupBatch(PLAIN, read, [])).objects, []);
     for (const [option, value] of [["maxObject", 5], ["maxStream", 11]] as const) {
       const [refusal] = (await lookupBatch(PLAIN, read, wanted, { [option]: value })).objects;
-      same((refusal as PdfboundError).message, `object 8: the data is too large to hold; raise ${option}, which is ${value} bytes`);
+      const advice = `raise ${option}, which is ${value} bytes`;
+      same((refusal as PdfboundError).message, `object 8: the data is too large to hold; ${advice}`);
     }
   },
 

@@ -11,7 +11,8 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { inflateSync } from "node:zlib";
 import { DecodeStream, type Read, decode, lookup, lookupBatch, memoryUsage } from "pdfbound";
-import { Document, check } from "pdfbound/document";
+import { type Dictionary, Document, type Reference, type Value, check } from "pdfbound/document";
+import { PAGES, book } from "./book.js";
 import { runCheck } from "./checks.js";
 import { large, rawData } from "./files.js";
 import { registerChecks, testFile } from "./host.js";
@@ -55,6 +56,24 @@ test("a batch takes 20,000 objects in one pass", async () => {
   const { objects, summary } = await lookupBatch(container, read, wanted);
   assert.equal(wanted.filter(({ bytes }, place) => bytes.equals(objects[place] as Uint8Array)).length, 20_000);
   assert.deepEqual([summary.passes, summary.checksum], [1, "verified"]);
+});
+
+test("every page's image of a 150 MB book is read with the defaults", async () => {
+  const { file: bytes } = book();
+  const document = await Document.open({ size: bytes.length, read: (at, length) => bytes.subarray(at, at + length) });
+  let pixels = 0;
+  const visit = async (reference: Value): Promise<void> => {
+    const { Kids, Resources } = await document.resolve(reference) as Dictionary;
+    if (Resources) {
+      const image = ((Resources as Dictionary).XObject as Dictionary).Im as Reference;
+      pixels += (await document.data(image)).bytes.length;
+    } else {
+      for (const kid of Kids as Value[]) await visit(kid);
+    }
+  };
+  await visit((await document.resolve(document.trailer.Root) as Dictionary).Pages as Reference);
+  document.close();
+  assert.equal(pixels, PAGES * 328 ** 2);
 });
 
 test("the collector frees a stream that its caller dropped", async () => {
