@@ -116,7 +116,7 @@ impl Account {
         if total > self.most_bytes() {
             self.trip(Error::over(Cause::DecodedSizeLimit, self.setting, self.byte_limit));
         }
-        if cost.is_seeking {
+        if cost.is_seeking && self.role == Role::Limit {
             self.allow_seeking(cost.work);
         }
         if self.work.add(cost.work) > self.work_limit.get() {
