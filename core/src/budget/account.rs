@@ -109,22 +109,12 @@ impl Account {
         self.byte_limit.saturating_add(self.file_size.get())
     }
 
-    /// Adds to the totals, and trips past a limit. Returns what the next level is due.
+    /// Takes a charge, and returns what the next level is due.
     #[inline]
     pub(super) fn charge(&self, cost: Cost) -> Cost {
-        let total = self.bytes.add(cost.bytes);
-        if total > self.most_bytes() {
-            self.trip(Error::over(Cause::DecodedSizeLimit, self.setting, self.byte_limit));
-        }
-        if cost.is_seeking && self.role == Role::Limit {
-            self.allow_seeking(cost.work);
-        }
-        if self.work.add(cost.work) > self.work_limit.get() {
-            self.trip(match self.work_limit_is_exact {
-                true => Error::over(Cause::WorkLimit, Setting::WorkLimit, self.work_limit.get()),
-                false => Error::over(Cause::WorkLimit, self.setting, self.byte_limit),
-            });
-        }
+        // Nothing reads the totals of these two, unless they have been given a work limit.
+        let only_passes_on = matches!(self.role, Role::View | Role::Seeking);
+        let total = if only_passes_on && !self.work_limit_is_exact { 0 } else { self.count(cost) };
         match self.role {
             Role::Paid { bytes } => {
                 Cost { bytes: cost.bytes.min(total.saturating_sub(bytes)), ..cost }
@@ -134,6 +124,25 @@ impl Account {
             }
             Role::Limit | Role::View | Role::Turn { .. } => cost,
         }
+    }
+
+    /// Adds to the totals, and trips past a limit. Returns the total of bytes.
+    #[inline]
+    fn count(&self, cost: Cost) -> u64 {
+        let total = self.bytes.add(cost.bytes);
+        if total > self.most_bytes() {
+            self.trip(Error::over(Cause::DecodedSizeLimit, self.setting, self.byte_limit));
+        }
+        if cost.is_seeking && self.byte_limit < u64::MAX {
+            self.allow_seeking(cost.work);
+        }
+        if self.work.add(cost.work) > self.work_limit.get() {
+            self.trip(match self.work_limit_is_exact {
+                true => Error::over(Cause::WorkLimit, Setting::WorkLimit, self.work_limit.get()),
+                false => Error::over(Cause::WorkLimit, self.setting, self.byte_limit),
+            });
+        }
+        total
     }
 
     #[cold]
