@@ -4,7 +4,7 @@
 /// characters a byte, reach the byte limit first.
 pub(crate) const BASE: u64 = 48 << 20;
 pub(crate) const PER_BYTE: u64 = 2;
-/// Seeking has `SEEKING_PER_BYTE * limit` more. By default that is about 15,000 scattered lookups in
+/// Seeking has `SEEKING_PER_BYTE * limit` more. By default that is about 20,000 scattered lookups in
 /// a container of 45 MB.
 pub(crate) const SEEKING_PER_BYTE: u64 = 16;
 
