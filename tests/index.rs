@@ -453,13 +453,10 @@ fn a_shared_index_gives_all_its_allowance_to_points_and_outlives_its_owner() {
 fn in_short_turns(work: &mut impl Pull, source: &[u8]) {
     let (budget, mut feeds) = (unlimited(), 0);
     while let Some(wanted) = work.wants() {
-        let decoded = |work: &dyn Pull| match work.summary() {
-            summary if summary.redecoded_bytes > 0 => summary.redecoded_bytes,
-            summary => summary.decoded_bytes,
-        };
-        let before = decoded(work);
+        let (before, redecoded) = (budget.decoded_bytes(), work.summary().redecoded_bytes);
         work.feed(&budget.turn(1), &source[wanted.start as usize..]).unwrap();
-        assert!(decoded(work).saturating_sub(before) <= pdfbound::CHUNK_BYTES as u64);
+        assert!(budget.decoded_bytes() - before <= pdfbound::CHUNK_BYTES as u64);
+        assert!(work.summary().redecoded_bytes - redecoded <= pdfbound::CHUNK_BYTES as u64);
         feeds += 1;
     }
     assert!(feeds > 10, "{feeds}");

@@ -213,7 +213,7 @@ fn cases() {
                 ),
             }
             let lost = case[key] == "partial" && !ends_at_flush(raw(&file, case));
-            let is_wrong = case[key] == "ok" && run.report.checksum == pdfbound::Checksum::Failed;
+            let is_wrong = case[key] == "ok" && text(&case["name"]).ends_with("adler-wrong");
             assert_eq!(loses_data(&run), lost || is_wrong, "{place}");
         }
         for lookup in list(&case["lookups"]) {

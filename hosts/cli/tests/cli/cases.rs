@@ -142,8 +142,7 @@ fn json_says_whether_data_was_lost() {
         let stream = list(&line["streams"]).iter().find(|line| line["object"] == case["obj"]);
         // That case is cut exactly at a flush, which looks like an end.
         let lost = case["lenient"] == "partial" && case["name"] != "objstm-truncated";
-        let stream = stream.unwrap();
-        let is_wrong = stream["checksum"] == "failed";
-        assert_eq!(stream["loses_data"], lost || is_wrong, "{}", case["name"]);
+        let is_wrong = case["name"].as_str().unwrap().ends_with("adler-wrong");
+        assert_eq!(stream.unwrap()["loses_data"], lost || is_wrong, "{}", case["name"]);
     }
 }
