@@ -88,7 +88,8 @@ pub mod objects {
 
 pub mod outcomes {
     //! How work ends. An [`Error`] has an exact [`Cause`], and an [`Outcome`] that is the same in
-    //! every host. A limit names the [`Setting`] to raise. A stream's [`Report`] has its sizes, its [`Checksum`] and each [`Repair`].
+    //! every host. A limit names the [`Setting`] to raise. A stream's [`Report`] has its sizes, its
+    //! [`Checksum`] and each [`Repair`].
 
     pub use pdfbound_core::{Cause, Checksum, Error, Outcome, Repair, Report, Setting};
 }

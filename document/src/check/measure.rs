@@ -35,11 +35,11 @@ impl Reader<'_> {
             line.repairs.push(Repair::harmless(format_args!("{why}; its rows were not used")));
         }
         self.charge_rival(stream, options, &mut line).await?;
-        if line.refusal.is_none() {
-            let loss = line.repairs.iter().find(|repair| repair.loses_data());
-            if options.refuses_loss(&self.file.settings) && !is_table {
+        if !is_table && line.refusal.is_none() {
+            if options.refuses_loss(&self.file.settings) {
+                let loss = line.repairs.iter().find(|repair| repair.loses_data());
                 line.refusal = loss.map(|repair| Box::new(lost(repair)));
-            } else if line.is_cut_in_image && !is_table {
+            } else if line.is_cut_in_image {
                 line.refusal = Some(Box::new((&ENDS_IN_IMAGE).into()));
             }
         }
@@ -74,16 +74,12 @@ impl Reader<'_> {
                 break;
             }
             let paid = self.lookups.already_paid(line.bytes);
-            let (chain, mut reader) = (&stream.chain, self.charging(&paid));
-            let other = reader.measure(&other, chain, chain.forgiving_plan(), options).await?;
-            if other.stops_the_check() {
-                line.refusal = other.refusal;
-            }
+            self.charging(&paid).charge_as(&other, &stream.chain, options, line).await?;
         }
         Ok(())
     }
 
-    /// Decodes `stream` as another reader would, if that differs. Only a limit changes its outcome.
+    /// Decodes `stream` as another reader would, if that differs.
     pub(super) async fn charge_other_reading(
         &mut self,
         stream: &Stream,
@@ -94,11 +90,22 @@ impl Reader<'_> {
     ) -> Result<()> {
         if chain.filters != stream.chain.filters && !line.stops_the_check() {
             line.repairs.push(Repair::harmless(what));
-            let other =
-                Box::pin(self.measure(stream, chain, chain.forgiving_plan(), options)).await?;
-            if other.stops_the_check() {
-                line.refusal = other.refusal;
-            }
+            self.charge_as(stream, chain, options, line).await?;
+        }
+        Ok(())
+    }
+
+    /// Decodes `stream` under `chain`, as a forgiving reader would. Only a limit changes `line`.
+    async fn charge_as(
+        &mut self,
+        stream: &Stream,
+        chain: &Chain,
+        options: CheckOptions,
+        line: &mut StreamReport,
+    ) -> Result<()> {
+        let other = Box::pin(self.measure(stream, chain, chain.forgiving_plan(), options)).await?;
+        if other.stops_the_check() {
+            line.refusal = other.refusal;
         }
         Ok(())
     }

@@ -62,7 +62,7 @@ impl Reader<'_> {
             }
         }
         for (container, Group { places, slots }) in groups {
-            let found = match self.pass(container, slots).await {
+            let found = match self.pass(container, slots, self.payers()).await {
                 Ok(found) => found,
                 Err(error) if error.is_local() => vec![Err(error); places.len()],
                 Err(error) => return Err(error),

@@ -188,7 +188,7 @@ impl<'a> Reader<'a> {
     async fn through_index(&mut self, number: u32, slot: Slot) -> Result<Object> {
         self.work(prices::LOOKUP)?;
         if self.file.settings.index_memory() == 0 {
-            return Box::pin(self.pass(number, vec![slot])).await?.swap_remove(0);
+            return Box::pin(self.pass(number, vec![slot], self.payers())).await?.swap_remove(0);
         }
         self.file.indexes.keep_only(self.mode);
         if !self.is_checking {
@@ -203,23 +203,14 @@ impl<'a> Reader<'a> {
     /// Looks up one object by way of an index. Only the first pass over a container counts as
     /// decoded bytes, and after that the objects that are handed out. The rest is seeking.
     async fn seek(&mut self, number: u32, slot: Slot, payers: Payers<'_>) -> Result<Object> {
-        let seeking = payers.decoding.seeking();
-        let again = Payers { decoding: &seeking, ..payers };
-        let was_decoded = self.file.indexes.was_decoded(number);
-        let for_pass = if was_decoded { again } else { self.payers() };
-        if self.file.indexes.get(number).is_none() {
-            Box::pin(self.build_index(number, for_pass)).await?;
+        if self.file.indexes.get(number).is_none()
+            && let Some(object) = Box::pin(self.index_or_pass(number, slot, payers)).await?
+        {
+            return Ok(object);
         }
         let file = &mut *self.file;
         let used = file.indexes.used;
-        let Some(built) = file.indexes.get(number) else {
-            let object =
-                Box::pin(self.paid_pass(number, vec![slot], for_pass)).await?.swap_remove(0)?;
-            if was_decoded {
-                self.lookups.charge(object.bytes.len() as u64)?;
-            }
-            return Ok(Object { access: Some(Access::FullPass), ..object });
-        };
+        let built = file.indexes.get(number).ok_or(Cause::OutOfOrder)?;
         let Built { index, plain, repairs } =
             &mut **built.as_mut().map_err(|error| error.clone())?;
         index.look_up(slot)?;
@@ -230,6 +221,28 @@ impl<'a> Reader<'a> {
         result?;
         let repairs = all_repairs(repairs, summary);
         Ok(Object { bytes: index.take_object()?, repairs, access: index.access() })
+    }
+
+    /// Gives a container its index. If there is no room for one, it gives the object instead.
+    async fn index_or_pass(
+        &mut self,
+        number: u32,
+        slot: Slot,
+        payers: Payers<'_>,
+    ) -> Result<Option<Object>> {
+        let seeking = payers.decoding.seeking();
+        let was_decoded = self.file.indexes.was_decoded(number);
+        let payers =
+            if was_decoded { Payers { decoding: &seeking, ..payers } } else { self.payers() };
+        self.build_index(number, payers).await?;
+        if self.file.indexes.get(number).is_some() {
+            return Ok(None);
+        }
+        let object = self.pass(number, vec![slot], payers).await?.swap_remove(0)?;
+        if was_decoded {
+            self.lookups.charge(object.bytes.len() as u64)?;
+        }
+        Ok(Some(Object { access: Some(Access::FullPass), ..object }))
     }
 
     /// Builds and keeps an index, unless there is no room for one.
@@ -262,11 +275,7 @@ impl<'a> Reader<'a> {
     }
 
     /// One pass over a container.
-    async fn pass(&mut self, number: u32, slots: Vec<Slot>) -> Result<Vec<Result<Object>>> {
-        self.paid_pass(number, slots, self.payers()).await
-    }
-
-    async fn paid_pass(
+    async fn pass(
         &mut self,
         number: u32,
         slots: Vec<Slot>,

@@ -8,10 +8,10 @@ use super::{Stream, is_own_fault};
 use crate::crypt::{Cipher, Role, Security};
 use crate::encryption::Encryption;
 use crate::error::Result;
-use crate::reader::{Reader, TRAILER};
+use crate::reader::Reader;
 use crate::references::Reach;
 use crate::structure::Placed;
-use crate::syntax::{Keep, Parser};
+use crate::syntax::Keep;
 use crate::{Reference, Repair};
 use pdfbound::Cause;
 
@@ -116,8 +116,7 @@ impl Reader<'_> {
 
     /// The number of the stream that the catalog's `/Metadata` refers to.
     async fn catalog_metadata(&mut self) -> Result<Option<u32>> {
-        let Some(at) = self.file.trailer else { return Ok(None) };
-        let trailer = self.parse(Parser::for_value(at, TRAILER)).await?.value;
+        let trailer = self.call_trailer().await?;
         match self.resolve(trailer.get("Root"), Reach::Anything).await {
             Ok(catalog) => Ok(catalog.get("Metadata").as_reference().map(|to| to.number)),
             Err(error) if is_own_fault(&error) => Ok(None),

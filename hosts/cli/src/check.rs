@@ -6,7 +6,7 @@ use crate::workers::Workers;
 use crate::{file, summary, text, watchdog};
 use indicatif::{ProgressBar, ProgressStyle};
 use pdfbound::{Handle, Settings};
-use pdfbound_document::{CheckOptions, CheckReport, Error};
+use pdfbound_document::{CheckOptions, CheckReport};
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -50,12 +50,12 @@ pub fn run(
             }
             if let Some((place, result)) = workers.next(TICK) {
                 bar.inc(1);
-                let report = result.unwrap_or_else(|error| refused(&error.into(), options));
+                let report = result.unwrap_or_else(|error| CheckReport::refused(&error.into()));
                 early.insert(place, report);
             }
             bar.tick();
         };
-        let write = || summary::write(&report, path, json, &mut out);
+        let write = || summary::write(&report, path, json, check.upload, &mut out);
         watchdog::within(settings.timeout(), || bar.suspend(write))?;
         *outcomes.entry(report.outcome().code()).or_default() += 1;
         status = status.max(report.outcome().into());
@@ -73,12 +73,6 @@ pub fn run(
 fn check_file(path: &Path, handle: &Handle, password: &[u8], options: CheckOptions) -> CheckReport {
     match file::positional(path, handle) {
         Ok(file) => pdfbound_document::check(&file, handle, password, options),
-        Err(error) => refused(&error, options),
+        Err(error) => CheckReport::refused(&error),
     }
-}
-
-fn refused(error: &Error, options: CheckOptions) -> CheckReport {
-    let mut report = CheckReport::refused(error);
-    report.options = options;
-    report
 }

@@ -60,12 +60,14 @@ fn look_up(document: &mut Document, args: &Args, printer: &mut Printer) -> io::R
         None => document.objects(&args.numbers),
     }
     .into_iter();
+    let mut is_repaired = false;
     for &number in &args.numbers {
         let result = batch.next().unwrap_or_else(|| match args.container {
             Some(container) => document.object_in(container, args.index, number),
             None => document.object(number),
         });
-        printer.print(number, result.map_err(Failure::from), !document.repairs().is_empty())?;
+        is_repaired = is_repaired || !document.repairs().is_empty();
+        printer.print(number, result.map_err(Failure::from), is_repaired)?;
     }
     Ok(())
 }

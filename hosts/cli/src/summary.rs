@@ -11,8 +11,14 @@ use std::path::Path;
 const SHOWN: usize = 10;
 
 /// Writes a file's report, and its messages to stderr. A refused upload has one line for people.
-pub fn write(report: &CheckReport, path: &Path, json: bool, to: &mut impl Write) -> io::Result<()> {
-    let refusal = report.error().filter(|_| report.options.upload);
+pub fn write(
+    report: &CheckReport,
+    path: &Path,
+    json: bool,
+    upload: bool,
+    to: &mut impl Write,
+) -> io::Result<()> {
+    let refusal = if upload { report.error() } else { None };
     if json {
         write_json(report, path, to)?;
     } else if refusal.is_none() {

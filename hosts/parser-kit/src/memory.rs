@@ -32,7 +32,7 @@ impl Memory {
         if bytes <= self.room.get() { Ok(()) } else { Err(self.over_the_limit()) }
     }
 
-    pub(crate) fn over_the_limit(&self) -> Error {
+    fn over_the_limit(&self) -> Error {
         pdfbound::Error::over(Cause::ParserMemory, Setting::MaxMemory, self.limit).into()
     }
 
