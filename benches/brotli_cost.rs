@@ -7,7 +7,8 @@
 //! Under callgrind, `--toggle-collect='*::bare'` or `'*::metered'` counts one side's instructions.
 
 use brotli_decompressor::{Allocator, BrotliResult, BrotliState, SliceWrapper, SliceWrapperMut};
-use pdfbound::{Budget, CHUNK_BYTES, Decoder, Filter, Mode, Plan, Workspace};
+use pdfbound::streams::CHUNK_BYTES;
+use pdfbound::{Budget, Decoder, Filter, Mode, Plan, Workspace};
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
@@ -65,7 +66,8 @@ fn bare(raw: &[u8], chunk: &mut [u8]) -> u64 {
 
 #[inline(never)]
 fn metered(raw: &[u8], workspace: &mut Workspace, budget: &Budget<'_>) -> u64 {
-    let plan = Plan::new([Filter::BROTLI], Mode::Strict).expect("a valid chain");
+    let brotli = Filter::named(b"BrotliDecode").expect("a known filter");
+    let plan = Plan::new([brotli], Mode::Strict).expect("a valid chain");
     let mut decoder = Decoder::new(&plan, workspace).expect("enough memory");
     decoder.count(budget, raw, true).expect("sound Brotli data");
     decoder.report().output_bytes

@@ -1,7 +1,11 @@
 //! A filter as text, the way that the command line and the C and JavaScript hosts spell it.
 
 use crate::{Cause, Filter, Outcome};
-use std::fmt;
+use alloc::borrow::ToOwned;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
 
 /// Why [`parse_filter`] refused its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,7 +27,7 @@ impl fmt::Display for FilterTextError {
     }
 }
 
-impl std::error::Error for FilterTextError {}
+impl core::error::Error for FilterTextError {}
 
 impl From<FilterTextError> for crate::Error {
     fn from(error: FilterTextError) -> Self {
@@ -80,7 +84,10 @@ pub fn parse_filter(text: &str) -> Result<Filter, FilterTextError> {
             filter = filter.with(key.as_bytes(), number);
         } else if key == "Name" && filter.name() == "Crypt" {
             if value != "Identity" {
-                return Err(fail(Cause::Encrypted, Cause::Encrypted.message().to_owned()));
+                return Err(fail(
+                    Cause::UnknownFilter,
+                    "the data is encrypted; decrypt it first".to_owned(),
+                ));
             }
         } else if !PASSED_ON.contains(&key) {
             let known = Filter::PARAMETERS.join(", ");

@@ -1,9 +1,12 @@
 //! Admission: a permit stands for a running worker, never for a waiting request.
 
-use crate::{Cause, Error, Guard, Handle, Settings};
+use crate::{Cause, Error, Handle, Outcome, Settings};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
+
+const BUSY: Error = Error::other(Outcome::TooManyRequests, "every worker is busy; try again later");
+pub(crate) const PANICKED: Error = Error::other(Outcome::WorkerFailed, "the job panicked");
 
 /// Bounds how many extractions run at once, and how long each caller waits. The worst case on a
 /// machine is then `workers` times the budget. Clones share the permits.
@@ -13,7 +16,7 @@ use std::time::Instant;
 ///
 /// let (gate, filter) = (Gate::new(Settings::default()), parse_filter("ASCIIHexDecode")?);
 /// // The outer error is the gate's: a limit, a timeout or a refusal. The inner one is the job's.
-/// let decoded = gate.run(move |guard| guard.decode(&[filter], b"6869>"))??;
+/// let decoded = gate.run(move |handle| handle.decode(&[filter], b"6869>"))??;
 /// assert_eq!(decoded.bytes, b"hi");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -64,7 +67,7 @@ impl Gate {
     /// fails at once with `too-many-requests`, and starts nothing.
     pub fn run<T: Send + 'static>(
         &self,
-        job: impl FnOnce(Guard<'_>) -> T + Send + 'static,
+        job: impl FnOnce(Handle) -> T + Send + 'static,
     ) -> Result<T, Error> {
         self.try_acquire()?.spawn(job)?.wait()
     }
@@ -74,7 +77,7 @@ impl Gate {
         let mut counts = lock(&self.0.counts);
         if counts.running == self.0.settings.workers() {
             counts.refused += 1;
-            return Err(Cause::TooManyRequests.into());
+            return Err(BUSY);
         }
         Ok(self.admit(counts))
     }
@@ -120,7 +123,7 @@ struct Admission {
 pub struct Permit(Ticket);
 
 impl Permit {
-    /// The job's budget, settings and deadline, in the form that a parser can keep. The permit
+    /// The handle that the job gets. The permit
     /// still decides how long the worker counts as running.
     pub fn handle(&self) -> Handle {
         self.0.0.handle.clone()
@@ -134,16 +137,16 @@ impl Permit {
     /// Runs `job` on this thread, and then gives the permit back. Decoding in the job stops within
     /// a chunk of the deadline. If the job's budget has tripped, that is the result, whatever the
     /// job returned. A panic comes back as `worker-failed`.
-    pub fn run<T>(self, job: impl FnOnce(Guard<'_>) -> T) -> Result<T, Error> {
+    pub fn run<T>(self, job: impl FnOnce(Handle) -> T) -> Result<T, Error> {
         self.work(job)
     }
 
-    pub(crate) fn work<T>(&self, job: impl FnOnce(Guard<'_>) -> T) -> Result<T, Error> {
+    pub(crate) fn work<T>(&self, job: impl FnOnce(Handle) -> T) -> Result<T, Error> {
         let handle = &self.0.0.handle;
         handle.budget().check()?;
-        let result = catch_unwind(AssertUnwindSafe(|| handle.with_guard(job)));
+        let result = catch_unwind(AssertUnwindSafe(|| job(handle.clone())));
         handle.budget().check()?;
-        result.map_err(|_| Cause::WorkerFailed.into())
+        result.map_err(|_| PANICKED)
     }
 }
 

@@ -1,6 +1,7 @@
 //! A job on a thread of its own, and the caller's wait for it.
 
-use crate::{Cause, Error, Guard, Permit, Ticket};
+use crate::gate::{PANICKED, Permit, Ticket};
+use crate::{Error, Handle, Outcome};
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::thread::Builder;
 
@@ -16,7 +17,7 @@ impl Permit {
     /// As [`run`](Self::run), but on a new thread, which holds the permit until it ends.
     pub fn spawn<T: Send + 'static>(
         self,
-        job: impl FnOnce(Guard<'_>) -> T + Send + 'static,
+        job: impl FnOnce(Handle) -> T + Send + 'static,
     ) -> Result<Job<T>, Error> {
         self.spawn_with(Builder::new().name("pdfbound".to_owned()), job)
     }
@@ -26,7 +27,7 @@ impl Permit {
     pub fn spawn_with<T: Send + 'static>(
         self,
         thread: Builder,
-        job: impl FnOnce(Guard<'_>) -> T + Send + 'static,
+        job: impl FnOnce(Handle) -> T + Send + 'static,
     ) -> Result<Job<T>, Error> {
         let ((sender, result), ticket) = (sync_channel(1), self.ticket());
         let started = thread.spawn(move || {
@@ -34,7 +35,8 @@ impl Permit {
             drop(sender.send(self.work(job)));
             drop((sender, self));
         });
-        started.map_err(|_| Cause::WorkerFailed)?;
+        started
+            .map_err(|_| Error::other(Outcome::WorkerFailed, "the job's thread could not start"))?;
         Ok(Job { ticket, result })
     }
 }
@@ -49,7 +51,7 @@ impl<T> Job<T> {
     /// returns at once, whether or not the job has noticed.
     pub fn wait(self) -> Result<T, Error> {
         self.ticket.wait()?;
-        self.result.try_recv().unwrap_or(Err(Cause::WorkerFailed.into()))
+        self.result.try_recv().unwrap_or(Err(PANICKED))
     }
 }
 

@@ -1,6 +1,8 @@
 //! The `Read` and `BufRead` adapter.
 
-use crate::{Budget, Cause, Decoder, Error, Plan, Report, Status, Workspace};
+use crate::outcomes::Report;
+use crate::streams::Status;
+use crate::{Budget, Cause, Decoder, Error, Plan, Workspace};
 use std::fmt;
 use std::io::{self, BufRead, Read};
 use std::ops::Range;

@@ -1,8 +1,8 @@
 //! The limits of an extraction, checked once, when they are built.
 
 use crate::{Budget, Container, Mode};
-use std::fmt;
-use std::time::Duration;
+use core::fmt;
+use core::time::Duration;
 
 const MIN_DECODED: u64 = 64 * 1024;
 const MAX_WORKERS: usize = 64;
@@ -12,7 +12,7 @@ const MAX_WORKERS: usize = 64;
 /// ```
 /// let settings = pdfbound::Settings::builder().max_decoded(16 << 20).workers(4).build()?;
 /// assert_eq!(settings.max_object(), 16 << 20);
-/// # Ok::<(), pdfbound::SettingsError>(())
+/// # Ok::<(), pdfbound::limits::SettingsError>(())
 /// ```
 ///
 /// With the `serde` feature, the keys are the names of the builder's methods, but for
@@ -82,8 +82,8 @@ impl SettingsBuilder {
         Self { max_lookup: Some(max_lookup), ..self }
     }
 
-    /// The decoded size of one image: 1 and up, with no limit by default. It binds whatever reads
-    /// a whole file, and is no part of `max_decoded`.
+    /// The decoded size of one image: 1 and up, 256 MiB by default. It is no part of `max_decoded`.
+    /// A check that is not of an upload applies it only if it is set here, and otherwise only reports.
     pub fn max_image(self, max_image: u64) -> Self {
         Self { max_image: Some(max_image), ..self }
     }
@@ -151,7 +151,7 @@ impl TryFrom<SettingsBuilder> for Settings {
 impl Settings {
     pub(crate) const DEFAULT_MAX_STREAM: u64 = 32 << 20;
 
-    /// The usual limit on one image, where one is applied: 256 MiB.
+    /// The default limit on one image: 256 MiB.
     pub const DEFAULT_MAX_IMAGE: u64 = 256 << 20;
 
     /// The defaults, to be changed.
@@ -162,6 +162,20 @@ impl Settings {
     /// These settings, to be changed.
     pub fn to_builder(self) -> SettingsBuilder {
         self.0
+    }
+
+    /// These settings, with no limit on a size above that of `outer`. Nested budgets see to the rest.
+    pub(crate) fn within(self, outer: &Self) -> Self {
+        let mut inner = self.0;
+        inner.max_stream = inner.max_stream.min(outer.max_stream());
+        inner.max_object = inner.max_object.min(outer.max_object());
+        inner.max_lookup = Some(self.max_lookup().min(outer.max_lookup()));
+        inner.index_memory = inner.index_memory.min(outer.index_memory());
+        if self.has_own_max_image() || outer.has_own_max_image() {
+            inner.max_image = Some(self.max_image().min(outer.max_image()));
+        }
+        inner.max_memory = inner.max_memory.into_iter().chain(outer.max_memory()).min();
+        Self(inner)
     }
 
     /// Decoded bytes per document.
@@ -185,9 +199,14 @@ impl Settings {
         self.0.max_lookup.unwrap_or(derived)
     }
 
-    /// The decoded size of one image, if it is limited.
-    pub fn max_image(&self) -> Option<u64> {
-        self.0.max_image
+    /// The decoded size of one image.
+    pub fn max_image(&self) -> u64 {
+        self.0.max_image.unwrap_or(Self::DEFAULT_MAX_IMAGE)
+    }
+
+    /// Whether `max_image` was set, and so binds every check.
+    pub fn has_own_max_image(&self) -> bool {
+        self.0.max_image.is_some()
     }
 
     /// Memory for what an embedded parser builds from one document, if it has been set.
@@ -232,4 +251,4 @@ impl fmt::Display for SettingsError {
     }
 }
 
-impl std::error::Error for SettingsError {}
+impl core::error::Error for SettingsError {}

@@ -1,39 +1,36 @@
 //! The workspace that a thread uses again. Allocating a new one takes longer than decoding a typical
-//! stream, or indexing a small container.
+//! stream, or indexing a small container. Without `std` there are no threads to keep one for.
 
-use crate::{Loan, Memory, Stage, Workspace};
-use std::cell::Cell;
+use crate::Workspace;
+use crate::storage::{Loan, Memory};
+use alloc::boxed::Box;
+use pdfbound_index::Allocated;
 
-/// An unusually large workspace is not kept.
-const MAX_KEPT_BYTES: usize = 512 * 1024;
+#[cfg(feature = "std")]
+thread_local!(static KEPT: std::cell::Cell<Option<Box<Workspace>>> = const { std::cell::Cell::new(None) });
 
-thread_local!(static KEPT: Cell<Option<Box<Workspace>>> = const { Cell::new(None) });
-
-/// Lends the thread's spare workspace for the length of `work`.
-#[inline]
-pub(crate) fn with_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
-    work(Spare::take().workspace())
-}
-
-/// The thread's spare workspace, or a new one if that is in use. It goes back when it is dropped.
-#[derive(Debug)]
-pub(crate) struct Spare(Option<Box<Workspace>>);
+/// A workspace that becomes the thread's spare one when it is dropped.
+#[derive(Debug, Default)]
+pub struct Spare(Option<Box<Workspace>>);
 
 impl Spare {
+    /// The thread's spare workspace, or a new one if that is in use.
     #[inline]
     pub(crate) fn take() -> Self {
-        Self(KEPT.try_with(Cell::take).ok().flatten())
-    }
-
-    #[inline]
-    fn workspace(&mut self) -> &mut Workspace {
-        self.0.get_or_insert_default()
+        #[cfg(feature = "std")]
+        if let Ok(kept) = KEPT.try_with(std::cell::Cell::take) {
+            return Self(kept);
+        }
+        Self(None)
     }
 }
 
+#[cfg(feature = "std")]
 impl Drop for Spare {
     #[inline]
     fn drop(&mut self) {
+        /// An unusually large workspace is not kept.
+        const MAX_KEPT_BYTES: usize = 512 * 1024;
         if let Some(mut workspace) = self.0.take()
             && workspace.len() <= MAX_KEPT_BYTES
         {
@@ -45,11 +42,14 @@ impl Drop for Spare {
 }
 
 impl Memory for Spare {
-    fn lend(&mut self, stages: usize, bytes: usize) -> (&mut [Stage], &mut [u8]) {
-        self.workspace().lend(stages, bytes)
-    }
-
+    #[inline]
     fn loan(&mut self, stages: usize, bytes: usize) -> Loan<'_> {
-        self.workspace().loan(stages, bytes)
+        self.0.get_or_insert_default().loan(stages, bytes)
+    }
+}
+
+impl Allocated for Spare {
+    fn for_one_pass() -> Self {
+        Self::take()
     }
 }

@@ -1,8 +1,13 @@
 //! One call for a whole stream, or a whole object, from data that is in memory.
 
-use crate::spare::with_workspace;
-use crate::{Budget, Container, Decoder, Error, Growing, Lookup, Plan, Pull, Report};
-use crate::{Cause, Setting, Settings, Slot, Summary};
+use crate::objects::Summary;
+use crate::outcomes::{Report, Setting};
+use crate::spare::Spare;
+use crate::storage::Buffer;
+use crate::{
+    Budget, Cause, Container, Decoder, Error, Growing, Lookup, Plan, Pull, Settings, Slot,
+};
+use alloc::vec::Vec;
 
 /// Output up to this size arrives in one chunk, whatever the last filter.
 const SMALL_STREAM: usize = 16 * 1024;
@@ -29,7 +34,8 @@ pub struct Object {
     pub summary: Summary,
 }
 
-/// Decodes a stream of up to 32 MiB; [`decode_up_to`] takes another limit.
+/// Decodes a stream of up to 32 MiB under a bare budget; [`decode_up_to`] takes another limit. A
+/// parser should use [`Handle::decode`](crate::Handle::decode), which also applies the settings.
 /// Memory is that of the output and the plan's workspace.
 pub fn decode(plan: &Plan, raw: &[u8], budget: &Budget<'_>) -> Result<Decoded, Error> {
     decode_up_to(plan, raw, budget, Settings::DEFAULT_MAX_STREAM)
@@ -45,21 +51,19 @@ pub fn decode_up_to(
     if plan.is_count_only() {
         return Err(Cause::InvalidArgument.into());
     }
-    with_workspace(|workspace| {
-        let (mut decoder, mut output) = (Decoder::new(plan, workspace)?, Growing::new(max_stream));
-        // A long stream seldom shrinks, so starting at its length saves growing step by step.
-        output.reserve(if raw.len() > SMALL_STREAM { raw.len() } else { 0 });
-        if let Err(error) = decoder.copy(budget, raw, true, &mut output) {
-            // Otherwise it was the allocator that refused, or the budget.
-            let is_over = decoder.report().output_bytes > max_stream;
-            let too_large = Error::over(Cause::TooLargeToHold, Setting::MaxStream, max_stream);
-            return Err(if is_over { too_large } else { error });
-        }
-        Ok(Decoded {
-            bytes: output.into_vec(),
-            stops_at: plan.stops_at(),
-            report: decoder.report().clone(),
-        })
+    let (mut decoder, mut output) = (Decoder::new(plan, Spare::take())?, Growing::new(max_stream));
+    // A long stream seldom shrinks, so starting at its length saves growing step by step.
+    output.reserve(if raw.len() > SMALL_STREAM { raw.len() } else { 0 });
+    if let Err(error) = decoder.copy(budget, raw, true, &mut output) {
+        // Otherwise it was the allocator that refused, or the budget.
+        let is_over = decoder.report().output_bytes > max_stream;
+        let too_large = Error::over(Cause::TooLargeToHold, Setting::MaxStream, max_stream);
+        return Err(if is_over { too_large } else { error });
+    }
+    Ok(Decoded {
+        bytes: output.into_vec(),
+        stops_at: plan.stops_at(),
+        report: decoder.report().clone(),
     })
 }
 
@@ -82,12 +86,11 @@ pub fn lookup(
     index: Option<u64>,
     budget: &Budget<'_>,
 ) -> Result<Object, Error> {
-    with_workspace(|workspace| {
-        let mut store = Growing::new(u64::MAX);
-        let mut lookup = Lookup::new(container, [Slot::new(number, index)], workspace, &mut store)?;
-        lookup.run(budget, source).map_err(|error| error.in_object(number))?;
-        lookup.object(0)?;
-        let summary = lookup.summary().clone();
-        Ok(Object { bytes: store.into_vec(), summary })
-    })
+    let mut store = Growing::new(u64::MAX);
+    let mut lookup = Lookup::new(container, [Slot::new(number, index)], Spare::take(), &mut store)?;
+    lookup.run(budget, source).map_err(|error| error.in_object(number))?;
+    lookup.object(0)?;
+    let summary = lookup.summary().clone();
+    drop(lookup);
+    Ok(Object { bytes: store.into_vec(), summary })
 }

@@ -1,10 +1,10 @@
-//! Settings, the guard, and the `Vec` and `Read` adapters.
+//! Settings, a handle's calls, and the `Vec` and `Read` adapters.
 
 mod common;
 
 use common::plan;
 use pdfbound::Mode::Strict;
-use pdfbound::{Budget, Cause, Error, Filter, Guard, Outcome, Reader, Settings, parse_filter};
+use pdfbound::{Budget, Cause, Error, Filter, Handle, Outcome, Reader, Settings, parse_filter};
 use pdfbound_fixtures::deflate::zlib_run;
 use pdfbound_fixtures::{Random, encode, honest};
 use std::io::{BufReader, ErrorKind, Read};
@@ -87,7 +87,7 @@ fn settings_of_both_releases_load() {
         r#""index_memory":0,"timeout_seconds":1.5,"workers":4,"lenient":true}"#
     );
     let settings: Settings = serde_json::from_str(text).unwrap();
-    assert_eq!((settings.max_lookup(), settings.max_image()), (80_000, None));
+    assert_eq!((settings.max_lookup(), settings.has_own_max_image()), (80_000, false));
     let by_position = serde_json::from_str::<Settings>("[70000,2,3,80000,0,1.5,4,true]");
     assert_eq!(by_position.unwrap(), settings);
 
@@ -120,9 +120,9 @@ fn settings_make_a_round_trip_by_name_and_by_position() {
 }
 
 #[test]
-fn an_image_limit_is_off_by_default_and_above_zero() {
-    assert_eq!(Settings::default().max_image(), None);
-    assert_eq!(Settings::builder().max_image(1).build().unwrap().max_image(), Some(1));
+fn an_image_limit_has_a_default_and_is_above_zero() {
+    assert_eq!(Settings::default().max_image(), 256 << 20);
+    assert_eq!(Settings::builder().max_image(1).build().unwrap().max_image(), 1);
     assert_eq!(Settings::builder().max_image(0).build().unwrap_err().setting, "max_image");
 }
 
@@ -182,23 +182,22 @@ fn never(_: &[u8]) -> Result<Vec<u8>, Error> {
 
 #[test]
 fn the_host_decodes_only_what_was_measured_and_no_byte_is_charged_twice() {
-    let (budget, settings, raw) =
-        (Budget::default(), Settings::default(), encode::zlib(&[7; 5000]));
-    let guard = Guard::new(&budget, &settings);
+    let (handle, raw) = (Handle::new(Settings::default()), encode::zlib(&[7; 5000]));
+    let budget = handle.budget();
     let host = |given: &[u8]| {
         assert_eq!((given, budget.decoded_bytes()), (&raw[..], 5000));
         Ok::<_, Error>(miniz_oxide::inflate::decompress_to_vec_zlib(given).unwrap())
     };
     assert_eq!(
-        guard.delegate(&[Filter::FLATE], &[&raw[..], b"unmeasured"].concat(), host).unwrap().bytes,
+        handle.delegate(&[Filter::FLATE], &[&raw[..], b"unmeasured"].concat(), host).unwrap().bytes,
         [7; 5000]
     );
     assert_eq!(budget.decoded_bytes(), 5000);
 
     let image = [Filter::FLATE, parse_filter("DCT").unwrap()];
-    guard.delegate(&image, &raw, |_| Ok::<_, Error>(vec![0; 80_000])).unwrap();
+    handle.delegate(&image, &raw, |_| Ok::<_, Error>(vec![0; 80_000])).unwrap();
     assert_eq!(budget.decoded_bytes(), 5000 + 80_000);
-    let too_large = guard.delegate(&image, &raw, |_| Ok::<_, Error>(vec![0; 33 << 20]));
+    let too_large = handle.delegate(&image, &raw, |_| Ok::<_, Error>(vec![0; 33 << 20]));
     assert_eq!(
         (too_large.unwrap_err().cause(), budget.check().unwrap_err().cause()),
         (Cause::TooLargeToHold, Cause::TooLargeToHold)
@@ -208,9 +207,8 @@ fn the_host_decodes_only_what_was_measured_and_no_byte_is_charged_twice() {
 #[test]
 fn what_was_not_measured_never_reaches_the_host() {
     let delegate = |lenient, filters: &[Filter], raw: &[u8]| {
-        let (budget, settings) =
-            (Budget::default(), Settings::builder().lenient(lenient).build().unwrap());
-        let result = Guard::new(&budget, &settings).delegate(filters, raw, never);
+        let handle = Handle::new(Settings::builder().lenient(lenient).build().unwrap());
+        let (result, budget) = (handle.delegate(filters, raw, never), handle.budget());
         result
             .map(|decoded| (decoded.bytes, decoded.report.outcome(), budget.decoded_bytes()))
             .map_err(|error| error.outcome())
@@ -239,15 +237,14 @@ fn what_was_not_measured_never_reaches_the_host() {
 
 #[test]
 fn a_result_says_whether_an_image_codec_is_still_to_be_applied() {
-    let (budget, settings) = (Budget::default(), Settings::default());
-    let guard = Guard::new(&budget, &settings);
+    let handle = Handle::new(Settings::default());
     let [flate, dct, lzw] = ["Fl", "DCT", "LZW"].map(|name| parse_filter(name).unwrap());
     let (wrapped, host) = (encode::zlib(b"jpeg"), |_: &[u8]| Ok::<_, Error>(b"pixels".to_vec()));
     let results = [
-        guard.delegate(&[flate, dct], &wrapped, host),
-        guard.delegate(&[flate, dct], &wrapped[2..], never),
-        guard.delegate(&[flate, dct, lzw], &wrapped, never),
-        guard.decode(&[flate, dct], &wrapped),
+        handle.delegate(&[flate, dct], &wrapped, host),
+        handle.delegate(&[flate, dct], &wrapped[2..], never),
+        handle.delegate(&[flate, dct, lzw], &wrapped, never),
+        handle.decode(&[flate, dct], &wrapped),
     ];
     let [whole, rest @ ..] =
         results.map(|result| result.map(|it| (it.bytes, it.stops_at)).unwrap());
@@ -256,13 +253,16 @@ fn a_result_says_whether_an_image_codec_is_still_to_be_applied() {
 }
 
 #[test]
-fn a_guards_lookup_has_the_settings_limits_and_latches_them() {
+fn a_handles_lookup_has_the_settings_limits_and_latches_them() {
     let data = [&b"7 0 8 5 (one)"[..], &[b' '; 70_000]].concat();
-    let look_up = |settings: pdfbound::SettingsBuilder| {
-        let (budget, settings) = (Budget::default(), settings.build().unwrap());
+    let look_up = |settings: pdfbound::limits::SettingsBuilder| {
+        let handle = Handle::new(settings.build().unwrap());
         let container = common::container("", Strict, &data, 2, 8);
-        let found = Guard::new(&budget, &settings).lookup(&container, &data, 7, None);
-        assert_eq!(budget.check().err().map(|e| e.cause()), found.as_ref().err().map(Error::cause));
+        let found = handle.lookup(&container, &data, 7, None);
+        assert_eq!(
+            handle.budget().check().err().map(|e| e.cause()),
+            found.as_ref().err().map(Error::cause)
+        );
         found.map(|object| object.bytes).map_err(|error| error.outcome())
     };
     assert_eq!(look_up(Settings::builder().max_object(5)), Ok(b"(one)".to_vec()));

@@ -1,9 +1,8 @@
 //! `BrotliDecode`.
 #![cfg(feature = "brotli")]
 
-use pdfbound::{
-    Budget, Cause, Checksum, Container, Decoder, Filter, Mode, Outcome, Plan, Workspace,
-};
+use pdfbound::outcomes::Checksum;
+use pdfbound::{Budget, Cause, Container, Decoder, Filter, Mode, Outcome, Plan, Workspace};
 use pdfbound_testkit::brotli::writer::{Literals, Writer};
 use pdfbound_testkit::brotli::{self, plan};
 use pdfbound_testkit::run::{Cuts, Run, unlimited};
@@ -50,7 +49,7 @@ fn a_run_that_overruns_its_meta_block_ends_alike_however_it_is_cut() {
         let Writer { raw, payload, .. } = writer.finish();
         let expected = whole(&plan(Mode::Lenient), &raw);
         assert!(expected.output.len() > 5 && payload.starts_with(&expected.output));
-        assert_eq!(expected.report.repairs().next().unwrap().fault().cause(), Cause::BadBrotli);
+        assert_eq!(expected.report.repairs().next().unwrap().fault().cause(), Cause::Corrupt);
         for size in 1..40 {
             let run = brotli::decode(&plan(Mode::Lenient), &raw, &unlimited(), &Cuts::of(size, 99));
             assert_eq!(run, expected);
@@ -81,7 +80,9 @@ fn the_windows_of_a_chain_add_up_to_twice_the_limit() {
     let refused_stage = |windows: &[u32]| {
         let wrap = |data: Vec<u8>, &bits: &u32| stored(Writer::new(bits), &data);
         let raw = windows.iter().rev().fold(b"hi".to_vec(), wrap);
-        let plan = Plan::new(vec![Filter::BROTLI; windows.len()], Mode::Strict).unwrap();
+        let plan =
+            Plan::new(vec![Filter::named(b"BrotliDecode").unwrap(); windows.len()], Mode::Strict)
+                .unwrap();
         let run = whole(&plan, &raw);
         assert!(run.result.is_err() || run.output == b"hi");
         run.result.err().map(|error| (error.cause(), error.stage().unwrap().0))
@@ -94,7 +95,7 @@ fn the_windows_of_a_chain_add_up_to_twice_the_limit() {
 fn the_modes_mean_what_they_mean_for_flate() {
     let (strict, lenient) = (plan(Mode::Strict), plan(Mode::Lenient));
     assert_eq!(cause(&strict, b""), None);
-    assert_eq!(cause(&lenient, b"\x11\x3f not Brotli"), Some(Cause::BadBrotli));
+    assert_eq!(cause(&lenient, b"\x11\x3f not Brotli"), Some(Cause::Corrupt));
 
     let mut writer = Writer::new(22);
     writer.stored(b"hello");
@@ -103,7 +104,7 @@ fn the_modes_mean_what_they_mean_for_flate() {
     for (raw, fault, kept, loses_data) in [
         (&writer.raw[..6], Cause::Truncated, "hel", true),
         (&writer.raw[..], Cause::NoFinalBlock, "hello", false),
-        (&corrupt[..], Cause::BadBrotli, "hello", true),
+        (&corrupt[..], Cause::Corrupt, "hello", true),
     ] {
         let error = whole(&strict, raw).result.unwrap_err();
         assert_eq!((error.cause(), error.is_repairable()), (fault, true));

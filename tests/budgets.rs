@@ -4,10 +4,10 @@ mod common;
 
 use common::{MODES, plan};
 use pdfbound::Mode::Strict;
-use pdfbound::{
-    Budget, Buffer, CHECKPOINT_BYTES, CHUNK_BYTES, Cause, Decoder, Error, Lent, Stage, Status,
-    Workspace,
-};
+use pdfbound::storage::{Buffer, Lent, Stage};
+use pdfbound::streams::{CHUNK_BYTES, Status};
+use pdfbound::{Budget, Cause, Decoder, Error, Workspace};
+use pdfbound_core::CHECKPOINT_BYTES;
 use pdfbound_fixtures::deflate::zlib_run;
 use pdfbound_fixtures::{Random, encode, honest};
 use pdfbound_testkit::is_miniz;

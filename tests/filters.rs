@@ -4,7 +4,8 @@ mod common;
 
 use common::{MODES, plan, repairs, run, try_plan};
 use pdfbound::Mode::{Lenient, Strict};
-use pdfbound::{Cause, Checksum, Decoder, Filter, Outcome, Plan, Workspace};
+use pdfbound::outcomes::Checksum;
+use pdfbound::{Cause, Decoder, Filter, Outcome, Plan, Workspace};
 use pdfbound_fixtures::deflate::{Writer, code, fixed_lengths};
 use pdfbound_fixtures::encode::{self, Shape};
 use pdfbound_fixtures::{Random, honest};
@@ -416,8 +417,8 @@ fn workspaces_have_their_stated_sizes() {
             [109_912, 11_608]
         );
         assert_eq!(bytes(&"Fl,Predictor=2,Columns=262144 ".repeat(16)), 10_409_344);
-        assert!(size_of::<pdfbound::Stage>() <= 200);
-        assert_eq!(pdfbound::CHECKPOINT_BYTES.div_ceil(1024), 33);
+        assert!(size_of::<pdfbound::storage::Stage>() <= 200);
+        assert_eq!(pdfbound_core::CHECKPOINT_BYTES.div_ceil(1024), 33);
     }
 }
 

@@ -1,7 +1,7 @@
 //! The gate. Jobs wait on latches, so no test depends on how fast the machine is.
 #![cfg(not(target_family = "wasm"))]
 
-use pdfbound::{Cause, Error, Filter, Gate, Guard, Outcome, Settings};
+use pdfbound::{Cause, Error, Filter, Gate, Handle, Outcome, Settings};
 use pdfbound_fixtures::deflate::zlib_run;
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Barrier, RwLock};
@@ -23,9 +23,9 @@ fn counts(gate: &Gate) -> (usize, usize, u64) {
 }
 
 /// A job that ignores its budget, and ends when the sender is dropped.
-fn stuck() -> (Sender<()>, impl FnOnce(Guard) + Send + 'static) {
+fn stuck() -> (Sender<()>, impl FnOnce(Handle) + Send + 'static) {
     let (sender, latch) = channel();
-    (sender, move |_: Guard| assert!(latch.recv().is_err()))
+    (sender, move |_: Handle| assert!(latch.recv().is_err()))
 }
 
 #[test]
@@ -69,10 +69,10 @@ fn of_eight_submitters_two_run_and_six_are_refused() {
 fn cancelling_frees_the_caller_and_stops_the_decoding() {
     let (gate, (started, start), (release, latch), (report, seen)) =
         (gate(1, Duration::MAX), channel(), channel::<()>(), channel());
-    let job = gate.try_acquire().unwrap().spawn(move |guard| {
+    let job = gate.try_acquire().unwrap().spawn(move |handle| {
         started.send(()).unwrap();
         latch.recv().unwrap_err();
-        report.send(outcome(guard.decode(&[], b"data"))).unwrap();
+        report.send(outcome(handle.decode(&[], b"data"))).unwrap();
     });
     let job = job.unwrap();
     let ticket = job.ticket();
@@ -85,7 +85,7 @@ fn cancelling_frees_the_caller_and_stops_the_decoding() {
 #[test]
 fn dropping_a_job_cancels_it() {
     let gate = gate(1, Duration::MAX);
-    drop(gate.acquire().spawn(|guard| while guard.budget().check().is_ok() {}));
+    drop(gate.acquire().spawn(|handle| while handle.budget().check().is_ok() {}));
     drop(gate.acquire());
     assert_eq!(counts(&gate), (0, 0, 0));
 }
@@ -110,7 +110,7 @@ fn a_permit_moves_to_another_executor_and_keeps_its_deadline() {
     let gate = gate(1, Duration::from_millis(20));
     let permit = gate.try_acquire().unwrap();
     let ticket = permit.ticket();
-    let spin = |guard: Guard| while guard.budget().check().is_ok() {};
+    let spin = |handle: Handle| while handle.budget().check().is_ok() {};
     assert_eq!(
         outcome(thread::spawn(move || permit.run(spin)).join().unwrap()),
         Outcome::ExtractionTimeout
@@ -124,7 +124,7 @@ fn a_limit_that_the_job_swallows_is_still_the_result() {
     let gate =
         Gate::new(Settings::builder().max_decoded(1 << 20).max_stream(2 << 20).build().unwrap());
     let swallow = |filters: Vec<Filter>, size| {
-        move |guard: Guard| guard.decode(&filters, &zlib_run(b"", 0, size)).is_ok()
+        move |handle: Handle| handle.decode(&filters, &zlib_run(b"", 0, size)).is_ok()
     };
     assert_eq!(gate.run(swallow(vec![Filter::FLATE], 1 << 20)), Ok(true));
     assert_eq!(gate.run(swallow(vec![Filter::FLATE; 2], 9)), Ok(false));
@@ -135,6 +135,6 @@ fn a_limit_that_the_job_swallows_is_still_the_result() {
         Outcome::ObjectSizeLimit
     );
     let panic_after =
-        |guard: Guard| std::panic::resume_unwind(Box::new(guard.latch(Cause::WorkLimit.into())));
+        |handle: Handle| std::panic::resume_unwind(Box::new(handle.latch(Cause::WorkLimit.into())));
     assert_eq!(outcome(gate.run(panic_after)), Outcome::WorkLimit);
 }

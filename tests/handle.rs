@@ -101,15 +101,15 @@ fn a_gate_shares_its_budget_deadline_and_cancellation() {
     let permit = gate.acquire();
     let (handle, ticket) = (permit.handle(), permit.ticket());
     assert_eq!(handle.deadline(), ticket.deadline());
-    let result = permit.run(|guard| {
-        guard.handle().unwrap().decode(&[], b"four").unwrap();
+    let result = permit.run(|own| {
+        own.decode(&[], b"four").unwrap();
         assert_eq!((ticket.decoded_bytes(), handle.budget().decoded_bytes()), (4, 4));
         ticket.cancel();
         assert_eq!(cause(handle.budget().check()), Cause::Cancelled);
     });
     assert_eq!(cause(result), Cause::Cancelled);
 
-    let swallowed = gate.run(|guard| guard.handle().unwrap().latch(Cause::WorkLimit.into()));
+    let swallowed = gate.run(|handle| handle.latch(Cause::WorkLimit.into()));
     assert_eq!(cause(swallowed), Cause::WorkLimit);
 }
 

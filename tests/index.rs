@@ -4,10 +4,9 @@ mod common;
 
 use common::{batch, container, index, indexed, walk};
 use pdfbound::Mode::{Lenient, Strict};
-use pdfbound::{
-    Access, Budget, Cause, Checksum, Container, Growing, IndexedLookup, Outcome, OwnedIndex, Pull,
-    Slot, Workspace,
-};
+use pdfbound::objects::{Access, IndexedLookup, SharedIndex};
+use pdfbound::outcomes::Checksum;
+use pdfbound::{Budget, Cause, Container, Growing, Outcome, OwnedIndex, Pull, Slot, Workspace};
 use pdfbound_fixtures::{Random, encode, honest, pdf};
 use pdfbound_testkit::run::{Cuts, feed, unlimited};
 use std::sync::LazyLock;
@@ -145,18 +144,23 @@ fn each_kind_of_index_is_charged_and_says_how_it_serves() {
 }
 
 #[test]
-fn another_containers_index_never_gives_an_object() {
+fn an_index_never_gives_an_object_out_of_other_input() {
     let ((data, first), (other, _)) = (medium(1), medium(2));
     let [raw, other] =
-        [data, other].map(|data| miniz_oxide::deflate::compress_to_vec_zlib(&data, 0));
+        [&data, &other].map(|data| miniz_oxide::deflate::compress_to_vec_zlib(data, 0));
     let container = container("Fl", Strict, &raw, 900, first);
     for memory in [0, 400_000, 2 << 20] {
         let index = index(&container, &raw, memory).unwrap();
         for number in [0, 450, 899] {
-            assert_eq!(
-                indexed(&container, &index, &other, (number, None), &unlimited()).0,
-                Err(Cause::InputChanged)
-            );
+            let (found, _, read) =
+                indexed(&container, &index, &other, (number, None), &unlimited());
+            if index.access() == Access::Held || (memory, number) == (400_000, 0) {
+                // The index holds this object, so it gives what its own pass decoded.
+                let own = &data[first + 1000 * number as usize..][..1000];
+                assert_eq!((found, read), (Ok(own.to_vec()), 0));
+            } else {
+                assert_eq!(found, Err(Cause::InputChanged));
+            }
         }
         let elsewhere = common::container("Fl", Strict, &raw[1..], 900, first);
         let refused = IndexedLookup::new(
@@ -182,18 +186,17 @@ fn changed_input_that_yields_nothing_ends_at_the_next_check() {
 }
 
 #[test]
-fn padding_after_a_stream_neither_hides_a_change_nor_lengthens_the_check() {
+fn padding_after_a_stream_hides_no_change_at_its_end() {
     let (data, first) = medium(1);
     let stream = miniz_oxide::deflate::compress_to_vec_zlib(&data, 0);
     for padding in [0, 1, 2048, 4095, 4096, 4097, 20_000] {
         let mut raw = [stream.clone(), vec![b' '; padding]].concat();
         let container = container("Fl", Strict, &raw, 900, first);
-        let index = index(&container, &raw, 2 << 20).unwrap();
-        assert_eq!(index.access(), Access::Held);
-        let (found, _, read) = indexed(&container, &index, &raw, (450, None), &unlimited());
-        assert!(found.is_ok() && (2048..=4096).contains(&read), "{padding}: {read}");
-        raw[stream.len() - 2048] ^= 1;
-        let (found, ..) = indexed(&container, &index, &raw, (450, None), &unlimited());
+        let index = index(&container, &raw, 400_000).unwrap();
+        let (found, ..) = indexed(&container, &index, &raw, (899, None), &unlimited());
+        assert_eq!(found.as_deref(), Ok(&data[data.len() - 1000..]), "{padding}");
+        raw[stream.len() - 10] ^= 1;
+        let (found, ..) = indexed(&container, &index, &raw, (899, None), &unlimited());
         assert_eq!(found, Err(Cause::InputChanged), "{padding}");
     }
 }
@@ -429,24 +432,59 @@ fn a_last_object_that_does_not_fit_is_resumed_where_the_held_data_ends() {
 
 #[cfg(not(target_family = "wasm"))]
 #[test]
-fn a_shared_index_gives_all_its_allowance_to_points_and_outlives_its_owner() {
-    let mut owner = OwnedIndex::for_sharing(&LARGE.container, 1 << 20).unwrap();
-    owner.run(&unlimited(), &LARGE.raw).unwrap();
-    let shared = owner.shared().unwrap().clone();
-    drop(owner);
-    assert!((900_000..=1 << 20).contains(&shared.used_bytes()));
+fn threads_share_an_index() {
+    let shared = SharedIndex::new(built(1 << 20)).unwrap();
     std::thread::scope(|scope| {
         for (number, bytes) in [&LARGE.members[70_000], &LARGE.members[140_000]] {
             let (index, slot) = (shared.clone(), Slot::new((*number).into(), None));
             scope.spawn(move || {
-                let (memory, store) = (Workspace::new(), Growing::new(u64::MAX));
-                let mut lookup =
-                    IndexedLookup::new(&LARGE.container, index, slot, memory, store).unwrap();
+                let mut lookup = index.look_up(slot, u64::MAX).unwrap();
                 lookup.run(&unlimited(), &LARGE.raw).unwrap();
                 assert_eq!(lookup.object().unwrap(), bytes);
             });
         }
     });
+}
+
+fn built(allowance: u64) -> OwnedIndex {
+    let mut index = OwnedIndex::new(&LARGE.container, allowance).unwrap();
+    index.run(&unlimited(), &LARGE.raw).unwrap();
+    index
+}
+
+#[test]
+fn a_shared_index_remembers_as_an_owned_one_does_even_after_an_overlap() {
+    let (shared, mut owned) = (SharedIndex::new(built(1 << 20)).unwrap(), built(1 << 20));
+    let slot = |at: usize| Slot::new(LARGE.members[at].0.into(), Some(at as u64));
+    let (shared_cost, owned_cost) = (unlimited(), unlimited());
+    for at in 70_000..71_000 {
+        let mut lookup = shared.look_up(slot(at), u64::MAX).unwrap();
+        if at % 500 == 0 {
+            let mut meanwhile = shared.look_up(slot(9), u64::MAX).unwrap();
+            meanwhile.run(&unlimited(), &LARGE.raw).unwrap();
+            assert_eq!(meanwhile.object().unwrap(), LARGE.members[9].1);
+        }
+        lookup.run(&shared_cost, &LARGE.raw).unwrap();
+        assert_eq!(lookup.object().unwrap(), LARGE.members[at].1);
+        owned.look_up(slot(at)).unwrap();
+        owned.run(&owned_cost, &LARGE.raw).unwrap();
+    }
+    assert_eq!(shared_cost.spent(), owned_cost.spent());
+    assert!(shared_cost.work() < 5 << 20, "{}", shared_cost.work());
+}
+
+#[test]
+fn a_shared_lookup_has_its_own_limit_and_needs_a_built_index() {
+    let unbuilt = OwnedIndex::new(&LARGE.container, 1 << 20).unwrap();
+    assert_eq!(SharedIndex::new(unbuilt).unwrap_err().outcome(), Outcome::InvalidUse);
+    let (shared, (number, bytes)) = (SharedIndex::new(built(1 << 20)).unwrap(), &LARGE.members[5]);
+    for (limit, expected) in
+        [(bytes.len() - 1, Err(Outcome::ObjectSizeLimit)), (bytes.len(), Ok(()))]
+    {
+        let mut lookup = shared.look_up(Slot::new((*number).into(), None), limit as u64).unwrap();
+        lookup.run(&unlimited(), &LARGE.raw).unwrap();
+        assert_eq!(lookup.object().map(drop).map_err(|error| error.outcome()), expected);
+    }
 }
 
 /// Offers all the input each time, under a turn of one unit. Every feed must stop after one step.
@@ -455,8 +493,10 @@ fn in_short_turns(work: &mut impl Pull, source: &[u8]) {
     while let Some(wanted) = work.wants() {
         let (before, redecoded) = (budget.decoded_bytes(), work.summary().redecoded_bytes);
         work.feed(&budget.turn(1), &source[wanted.start as usize..]).unwrap();
-        assert!(budget.decoded_bytes() - before <= pdfbound::CHUNK_BYTES as u64);
-        assert!(work.summary().redecoded_bytes - redecoded <= pdfbound::CHUNK_BYTES as u64);
+        assert!(budget.decoded_bytes() - before <= pdfbound::streams::CHUNK_BYTES as u64);
+        assert!(
+            work.summary().redecoded_bytes - redecoded <= pdfbound::streams::CHUNK_BYTES as u64
+        );
         feeds += 1;
     }
     assert!(feeds > 10, "{feeds}");
@@ -487,9 +527,9 @@ fn every_kind_of_work_pauses_when_its_turn_is_over() {
     in_short_turns(&mut owned, &raw);
     assert_eq!(owned.take_object().unwrap(), expected);
 
-    let shared = owned.shared().unwrap().borrowed();
+    let index = index(&container, &raw, 400_000).unwrap();
     let mut lookup =
-        IndexedLookup::new(&container, shared, slot, Workspace::new(), store()).unwrap();
+        IndexedLookup::new(&container, index, slot, Workspace::new(), store()).unwrap();
     in_short_turns(&mut lookup, &raw);
     assert_eq!(lookup.object().unwrap(), expected);
 

@@ -1,7 +1,8 @@
 //! What a parser's author reaches for: names, sizes, conversions and plans.
 
 use miniz_oxide::deflate::compress_to_vec_zlib;
-use pdfbound::{Budget, Buffer, Cause, Decoder, Error, Filter, Mode, Outcome, Plan, Reader, Stage};
+use pdfbound::storage::{Buffer, Stage};
+use pdfbound::{Budget, Cause, Decoder, Error, Filter, Mode, Outcome, Plan, Reader};
 use std::io::{self, BufRead, Read};
 
 fn plan(chain: &str, mode: Mode) -> Result<Plan, Error> {
@@ -35,13 +36,13 @@ fn a_plan_says_where_it_stops() {
 }
 
 #[test]
-fn the_constants_add_up_to_a_workspace_and_the_error_names_it() {
+fn the_constants_add_up_to_the_workspace_that_a_decoder_needs() {
     let plan = plan("A85 LZW Fl,Predictor=12,Columns=100", Mode::Strict).unwrap();
     let bytes = 2 * Plan::SMALL_WORKSPACE + Plan::LZW_WORKSPACE + Plan::FLATE_WORKSPACE + 200;
     assert_eq!(plan.workspace_bytes(), bytes);
     let error = Decoder::new(&plan, (&mut [Stage::EMPTY; 4][..], &mut [0; 9][..])).unwrap_err();
-    assert_eq!((error.needed_bytes(), error.offset()), (Some(bytes), None));
-    assert!(error.to_string().ends_with(&format!("(stages: 4, bytes of workspace: {bytes})")));
+    assert_eq!((error.cause(), error.offset()), (Cause::MemoryTooSmall, None));
+    assert!(Decoder::new(&plan, (&mut [Stage::EMPTY; 4][..], &mut vec![0; bytes][..])).is_ok());
 
     let longest = Plan::new([Filter::FLATE.with(b"Predictor", 2); 16], Mode::Strict).unwrap();
     assert_eq!(longest.stages(), Plan::MAX_STAGES);

@@ -4,10 +4,9 @@ mod common;
 
 use common::{MODES, batch, container, every_way, plan, walk};
 use pdfbound::Mode::{Lenient, Strict};
-use pdfbound::{
-    Budget, Cause, Container, Growing, IndexBuilder, Lent, Lookup, Mode, Outcome, Pull, Slot,
-    Workspace,
-};
+use pdfbound::objects::IndexBuilder;
+use pdfbound::storage::Lent;
+use pdfbound::{Budget, Cause, Container, Growing, Lookup, Mode, Outcome, Pull, Slot, Workspace};
 use pdfbound_fixtures::deflate::{Writer, zlib_run};
 use pdfbound_fixtures::{Random, encode, pdf};
 use pdfbound_testkit::run::{Cuts, unlimited};
@@ -350,7 +349,7 @@ fn offsets_past_4_gib_are_right() {
     let mut builder = IndexBuilder::new(&container, vec![0; 1 << 20], Workspace::new()).unwrap();
     drive(&mut builder);
     assert_eq!(builder.summary().decoded_bytes, 17 + FAR + 5);
-    let mut lookup = pdfbound::IndexedLookup::new(
+    let mut lookup = pdfbound::objects::IndexedLookup::new(
         &container,
         builder.finish().unwrap(),
         Slot::new(2, Some(1)),
@@ -373,5 +372,5 @@ fn an_index_is_built_across_4_gib() {
         builder.feed(&unlimited(), &piece).unwrap();
     }
     assert_eq!(builder.summary().decoded_bytes, size);
-    assert_eq!(builder.finish().unwrap().access(), pdfbound::Access::Resumed);
+    assert_eq!(builder.finish().unwrap().access(), pdfbound::objects::Access::Resumed);
 }

@@ -1,8 +1,11 @@
 //! The seam for outside stages: an honest one is metered, and a dishonest one is stopped.
 
+use pdfbound::outcomes::Report;
 use pdfbound::outside::{Exchange, Start, Supplied, Supplier};
-use pdfbound::{Budget, Cause, Container, Decoder, Error, Filter, Growing, Lookup, Memory, Mode};
-use pdfbound::{Outcome, Plan, Pull, Report, Slot, Status, Workspace};
+use pdfbound::storage::Memory;
+use pdfbound::streams::Status;
+use pdfbound::{Budget, Cause, Container, Decoder, Error, Filter, Growing, Lookup, Mode};
+use pdfbound::{Outcome, Plan, Pull, Slot, Workspace};
 
 type Behaviour = fn(&mut Exchange<'_>) -> Result<Status, Cause>;
 

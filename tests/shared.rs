@@ -3,7 +3,8 @@
 mod common;
 
 use common::{MODES, batch, every_way, walk};
-use pdfbound::{Budget, Checksum, Container, Error, Filter, Mode, Outcome, Plan};
+use pdfbound::outcomes::Checksum;
+use pdfbound::{Budget, Container, Error, Filter, Mode, Outcome, Plan};
 use pdfbound_fixtures::sha256;
 use pdfbound_fixtures::shared::{self, list, number, text};
 use pdfbound_testkit::run::{Cuts, Run, decode, decode_whole, unlimited};

@@ -1,12 +1,17 @@
 //! Lists with a bounded length, for output and for whatever else has to be kept.
 
-use crate::invariant::Invariant;
+use crate::bytes::{copy, front, front_mut};
 
 /// A list with a bounded length, in memory that the caller owns: a [`Lent`] slice, or a
 /// `heapless::Vec`.
 pub trait Buffer<T> {
     /// Appends all of `items` and returns true, or appends nothing if they do not fit.
     fn append(&mut self, items: &[T]) -> bool;
+    /// Says that `count` more items are coming, so that a buffer on the heap can allocate once.
+    /// Returns false if the allocator refuses.
+    fn reserve(&mut self, _count: usize) -> bool {
+        true
+    }
     /// Drops the items from `len` on.
     fn truncate(&mut self, len: usize);
     /// The items so far.
@@ -18,6 +23,10 @@ pub trait Buffer<T> {
 impl<T, B: Buffer<T> + ?Sized> Buffer<T> for &mut B {
     fn append(&mut self, items: &[T]) -> bool {
         (**self).append(items)
+    }
+
+    fn reserve(&mut self, count: usize) -> bool {
+        (**self).reserve(count)
     }
 
     fn truncate(&mut self, len: usize) {
@@ -49,10 +58,9 @@ impl<'a, T> Lent<'a, T> {
 
 impl<T: Copy + Default> Buffer<T> for Lent<'_, T> {
     fn append(&mut self, items: &[T]) -> bool {
-        let free = self.space.get_mut(self.len..).by_invariant();
-        let Some(place) = free.get_mut(..items.len()) else { return false };
-        place.copy_from_slice(items);
-        self.len += items.len();
+        let free = self.space.get_mut(self.len..);
+        let Some(place) = free.and_then(|free| free.get_mut(..items.len())) else { return false };
+        self.len += copy(place, items);
         true
     }
 
@@ -64,11 +72,11 @@ impl<T: Copy + Default> Buffer<T> for Lent<'_, T> {
     }
 
     fn items(&self) -> &[T] {
-        self.space.get(..self.len).by_invariant()
+        front(self.space, self.len)
     }
 
     fn items_mut(&mut self) -> &mut [T] {
-        self.space.get_mut(..self.len).by_invariant()
+        front_mut(self.space, self.len)
     }
 }
 

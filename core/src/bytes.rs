@@ -1,10 +1,21 @@
 //! Small operations on bytes that cannot panic.
 
-use crate::invariant::Invariant;
+/// The first `count` items, or all if there are fewer.
+#[inline(always)]
+pub(crate) fn front<T>(items: &[T], count: usize) -> &[T] {
+    items.get(..count).unwrap_or(items)
+}
+
+/// As [`front`], to be changed.
+#[inline(always)]
+pub(crate) fn front_mut<T>(items: &mut [T], count: usize) -> &mut [T] {
+    let count = count.min(items.len());
+    &mut items[..count]
+}
 
 /// Copies as much as fits, and says how much.
 #[inline(always)]
-pub(crate) fn copy(to: &mut [u8], from: &[u8]) -> usize {
+pub(crate) fn copy<T: Copy>(to: &mut [T], from: &[T]) -> usize {
     let count = to.len().min(from.len());
     to[..count].copy_from_slice(&from[..count]);
     count
@@ -41,12 +52,17 @@ pub(crate) const fn add_lanes<const BITS: u32>(a: u64, b: u64) -> u64 {
     ((a & !top_bits) + (b & !top_bits)) ^ ((a ^ b) & top_bits)
 }
 
-/// The six white-space characters of ISO 32000-1, table 1.
-pub(crate) const fn is_white_space(byte: u8) -> bool {
+/// Whether `byte` is one of the six white-space characters of ISO 32000-1, table 1.
+#[inline]
+pub const fn is_white_space(byte: u8) -> bool {
     matches!(byte, 0 | b'\t' | b'\n' | 0x0c | b'\r' | b' ')
 }
 
-pub(crate) fn skip_white_space(bytes: &[u8]) -> &[u8] {
-    let count = bytes.iter().take_while(|&&byte| is_white_space(byte)).count();
-    bytes.get(count..).by_invariant()
+pub(crate) fn skip_white_space(mut bytes: &[u8]) -> &[u8] {
+    while let [first, rest @ ..] = bytes
+        && is_white_space(*first)
+    {
+        bytes = rest;
+    }
+    bytes
 }

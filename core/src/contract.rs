@@ -1,7 +1,7 @@
 //! The contract between the driver and a filter. It knows neither of them.
 
+use crate::Cause;
 use crate::bytes::copy;
-use crate::error::Cause;
 use core::ops::Range;
 
 /// The output buffer of the filters that need no history.

@@ -1,7 +1,7 @@
 //! One entry of a stream's `/Filter` array, with its `/DecodeParms` (ISO 32000-1, 7.4).
 
-use crate::error::{Cause, Error};
 use crate::kind::Kind;
+use crate::{Cause, Error};
 
 /// The values of [`Filter::PARAMETERS`], in that order.
 pub(crate) type Parameters = [i64; 5];
@@ -27,10 +27,6 @@ impl Filter {
     pub const ASCII_HEX: Self = Self::of(Kind::AsciiHex);
     /// `RunLengthDecode`.
     pub const RUN_LENGTH: Self = Self::of(Kind::RunLength);
-    /// `BrotliDecode` with no predictor. It is an [outside](crate::outside) stage, which the
-    /// `Workspace` of the `pdfbound` crate supplies.
-    #[cfg(feature = "brotli")]
-    pub const BROTLI: Self = Self::of(Kind::Brotli);
     /// `Crypt` with the `Identity` crypt filter, which changes nothing.
     pub const CRYPT: Self = Self::of(Kind::Crypt);
     /// `DCTDecode`, an image codec at which a chain stops.
@@ -54,7 +50,7 @@ impl Filter {
     }
 
     /// The filter with this full or abbreviated name, without the slash, and default parameters.
-    /// `Crypt` means the `Identity` crypt filter: the host decrypts for any other.
+    /// `Crypt` means the `Identity` crypt filter, which changes nothing.
     pub fn named(name: &[u8]) -> Result<Self, Error> {
         let kind = Kind::named(name).ok_or(Cause::UnknownFilter)?;
         Ok(Self::of(kind))

@@ -1,7 +1,11 @@
-//! What to do where something "cannot happen", in code that must have no path to a panic.
+//! What the hot loops do where something "cannot happen". They have no room for a path that fails,
+//! and must have none that panics. Everywhere else such a path fails with [`Cause::internal`].
+
+#[cfg(doc)]
+use crate::Cause;
 
 /// An `Option` that an invariant keeps from being `None`.
-pub trait Invariant<T> {
+pub(crate) trait Invariant<T> {
     /// The value. If the invariant is broken, a debug build panics, so that tests and fuzzing see
     /// it. A release build goes on with an empty value.
     fn by_invariant(self) -> T;

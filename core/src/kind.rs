@@ -15,8 +15,7 @@ pub(crate) enum Kind {
     Jpx,
     Jbig2,
     Ccitt,
-    /// Only a name here: it is decoded by an outside stage.
-    #[cfg(feature = "brotli")]
+    /// Only a name here, like the four codecs before it. An outside stage decodes it.
     Brotli,
     /// A stage of the host's own. No file can name it.
     Outside,
@@ -36,7 +35,6 @@ impl Kind {
             b"JPXDecode" => Some(Self::Jpx),
             b"JBIG2Decode" => Some(Self::Jbig2),
             b"CCITTFaxDecode" | b"CCF" => Some(Self::Ccitt),
-            #[cfg(feature = "brotli")]
             b"BrotliDecode" => Some(Self::Brotli),
             _ => None,
         }
@@ -54,7 +52,6 @@ impl Kind {
             Self::Jpx => "JPXDecode",
             Self::Jbig2 => "JBIG2Decode",
             Self::Ccitt => "CCITTFaxDecode",
-            #[cfg(feature = "brotli")]
             Self::Brotli => "BrotliDecode",
             Self::Outside => "Outside",
         }

@@ -17,29 +17,31 @@
 //! ```
 //!
 //! A [`Plan`] checks a chain of [`Filter`]s and prices its workspace. A [`Decoder`] runs the plan
-//! in [`Memory`] that the caller lends, and charges a [`Budget`] as it goes. Hosts with `std` get
-//! `Vec` and `Read` adapters from the `pdfbound` crate.
+//! in [`Memory`] that the caller lends, and charges a [`Budget`] as it goes. With an allocator,
+//! use the `pdfbound` crate instead.
 //!
 //! | Feature | Adds |
 //! |---|---|
 //! | `std` | `From<Error> for std::io::Error` |
-//! | `simd` | `std`, and dependencies that use `unsafe`: vector checksums, and a macro that calls the inflate and Paeth loops compiled for this CPU |
+//! | `simd` | `std`, a second fast inflate loop, and dependencies that use `unsafe`: vector checksums, and a macro that calls the inflate and Paeth loops compiled for this CPU |
 //! | `miniz` | miniz_oxide in place of this crate's inflate engine |
-//! | `brotli` | only the name `BrotliDecode`, for a layer that supplies that [`outside`] stage |
-#![cfg_attr(not(any(feature = "std", feature = "simd")), no_std)]
+//! | `checkpoints` | `Decoder::save` and `Decoder::resume`, for an index |
+#![cfg_attr(not(feature = "std"), no_std)]
 #![forbid(unsafe_code)]
 #![deny(missing_docs, missing_debug_implementations)]
 
 // From the bottom up: each group uses only itself and those before it.
 mod bytes;
+mod cause;
 mod error;
 mod invariant;
 mod kind;
+mod outcome;
 mod setting;
 mod status;
 mod work;
 
-mod budget;
+pub mod budget;
 mod buffer;
 mod contract;
 mod filter;
@@ -52,17 +54,17 @@ mod driver;
 mod plan;
 
 pub use budget::Budget;
-#[doc(hidden)]
-pub use budget::{Account, Level, Nested};
 pub use buffer::{Buffer, Lent};
+pub use bytes::is_white_space;
+pub use cause::Cause;
+#[cfg(feature = "checkpoints")]
 pub use driver::checkpoint::CHECKPOINT_BYTES;
 pub use driver::decoder::{Decoder, Step};
 pub use driver::memory::{Loan, Memory};
 pub use driver::stage::Stage;
-pub use error::{Cause, Error, Outcome};
+pub use error::Error;
 pub use filter::Filter;
-#[doc(hidden)]
-pub use invariant::Invariant;
+pub use outcome::Outcome;
 pub use plan::{Mode, Plan};
 pub use report::{Checksum, Repair, Report};
 pub use setting::Setting;

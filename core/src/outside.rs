@@ -1,4 +1,4 @@
-//! The seam for a stage that is supplied from outside, such as Brotli.
+//! The seam for a stage that is supplied from outside.
 //!
 //! A plan names the stage, and the decoder's [`Memory`](crate::Memory) lends its [`Supplier`]. The
 //! driver then treats it like a filter of its own: it charges what the stage reads and writes,
@@ -41,10 +41,9 @@
 //! # Ok::<(), pdfbound_core::Error>(())
 //! ```
 
-use crate::bytes::copy;
+use crate::Cause;
+use crate::bytes::{copy, front_mut};
 use crate::contract::{Call, Flow, Stepped};
-use crate::error::Cause;
-use crate::invariant::Invariant;
 use crate::status::Status;
 use core::fmt;
 
@@ -125,7 +124,7 @@ impl<'a> Exchange<'a> {
 
     /// Writes as much of `bytes` as there is room for, and says how much. It is charged as decoded.
     pub fn write(&mut self, bytes: &[u8]) -> usize {
-        let count = copy(self.output.get_mut(self.written..).by_invariant(), bytes);
+        let count = self.output.get_mut(self.written..).map_or(0, |free| copy(free, bytes));
         self.written += count;
         count
     }
@@ -167,11 +166,10 @@ impl Port {
         buffer: &mut [u8],
         supplier: &mut dyn Supplier,
     ) -> Stepped {
-        let room = call.room.min(buffer.len());
         let mut exchange = Exchange {
             input: call.input,
             last: call.last,
-            output: buffer.get_mut(..room).by_invariant(),
+            output: front_mut(buffer, call.room),
             written: 0,
             work: 0,
             held_bytes: 0,

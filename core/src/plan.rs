@@ -1,12 +1,12 @@
 //! Checks a filter chain and prices its workspace, before anything is decoded.
 
+use crate::bytes::front;
 use crate::contract::SMALL_BUFFER;
-use crate::error::{Cause, Error};
 use crate::filter::{DEFAULTS, Filter, Parameters};
 use crate::filters::Codec;
 use crate::filters::predictor::{self, Rows};
-use crate::invariant::Invariant;
 use crate::kind::{Kind, Label, MAX_FILTERS};
+use crate::{Cause, Error};
 use core::fmt;
 
 /// What to do about damaged data.
@@ -81,9 +81,11 @@ pub struct Plan {
 impl Plan {
     /// The default limit on the sum of a chain's predictor row lengths: 4 MiB.
     pub const DEFAULT_ROW_LIMIT: u32 = 4 << 20;
-    /// The default limit on a window that the data declares, as Brotli's does: 16 MiB.
+    /// The default limit on a window that the data of an outside stage declares: 16 MiB.
     pub const DEFAULT_WINDOW_LIMIT: u32 = 16 << 20;
 
+    /// The most filters in a chain.
+    pub const MAX_FILTERS: usize = MAX_FILTERS;
     /// The most [`stages`](Self::stages) that a plan needs: one for each filter and each predictor.
     pub const MAX_STAGES: usize = 2 * MAX_FILTERS;
     /// What a Flate filter adds to [`workspace_bytes`](Self::workspace_bytes).
@@ -143,9 +145,7 @@ impl Plan {
             Kind::Ascii85 => Codec::Ascii85,
             Kind::AsciiHex => Codec::AsciiHex,
             Kind::RunLength => Codec::RunLength,
-            #[cfg(feature = "brotli")]
-            Kind::Brotli => self.next_outside(),
-            Kind::Outside => self.next_outside(),
+            Kind::Brotli | Kind::Outside => self.next_outside(),
             Kind::Crypt => return Ok(()),
             Kind::Dct | Kind::Jpx | Kind::Jbig2 | Kind::Ccitt => {
                 self.stops_at = Some(label);
@@ -173,9 +173,9 @@ impl Plan {
         Codec::Outside { slot: earlier.count() as u8 }
     }
 
-    /// Replaces the limit on a window that the data declares, as Brotli's does. A larger one is
-    /// refused as `structure-limit`, and so is a chain whose windows add up to over twice the limit.
-    /// Windows are held by an [outside](crate::outside) stage, and are no part of the workspace.
+    /// Replaces the limit on a window that the data of an [outside](crate::outside) stage declares.
+    /// The stage refuses a larger one as `structure-limit`. It holds its windows itself, so they are
+    /// no part of the workspace.
     #[must_use]
     pub fn with_window_limit(self, window_limit: u32) -> Self {
         Self { window_limit, ..self }
@@ -236,7 +236,7 @@ impl Plan {
     /// Each filter, and whether it only has to count. That is so when no stage reads its output.
     #[inline]
     pub(crate) fn links(&self) -> impl Iterator<Item = (&Link, bool)> {
-        let links = self.links.get(..usize::from(self.len)).by_invariant();
+        let links = front(&self.links, self.len.into());
         links.iter().enumerate().map(move |(index, link)| {
             let is_last_stage = index + 1 == links.len() && link.rows.is_none();
             (link, self.count_only && is_last_stage)
@@ -247,7 +247,7 @@ impl Plan {
 impl fmt::Debug for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Plan")
-            .field("links", &self.links.get(..usize::from(self.len)).by_invariant())
+            .field("links", &front(&self.links, self.len.into()))
             .field("stops_at", &self.stops_at)
             .field("mode", &self.mode)
             .field("count_only", &self.count_only)

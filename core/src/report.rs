@@ -1,7 +1,7 @@
 //! What a decode has done so far: sizes, the checksum's verdict and the repairs.
 
-use crate::error::{Cause, Error, Outcome};
 use crate::kind::{Label, MAX_FILTERS};
+use crate::{Cause, Error, Outcome};
 use core::fmt;
 
 /// What became of a stream's checksum. With several in a chain, the least reassuring one counts.
@@ -59,11 +59,11 @@ impl Repair {
     pub const fn cuts_short(&self) -> bool {
         use Cause::*;
         matches!(self.0.cause(), Truncated | BadBlock | BadCode | BadDistance | BadDigit)
-            || matches!(self.0.cause(), BadBrotli | BadHeaderToken)
+            || matches!(self.0.cause(), Corrupt | BadHeaderToken)
     }
 }
 
-#[doc(hidden)]
+/// For a layer above the filters that gets past a fault of its own.
 impl From<Error> for Repair {
     fn from(fault: Error) -> Self {
         Self(fault)

@@ -28,19 +28,6 @@ pub enum Setting {
 }
 
 impl Setting {
-    /// Every setting, at the index of its discriminant.
-    pub(crate) const ALL: &[Self] = &[
-        Self::Budget,
-        Self::WorkLimit,
-        Self::MaxDecoded,
-        Self::MaxLookup,
-        Self::MaxStream,
-        Self::MaxObject,
-        Self::MaxImage,
-        Self::MaxMemory,
-        Self::Timeout,
-    ];
-
     /// What messages call it, such as `max_decoded`.
     pub const fn name(self) -> &'static str {
         match self {
@@ -56,17 +43,18 @@ impl Setting {
         }
     }
 
-    /// Writes `value` with this setting's unit.
-    pub(crate) fn write_value(self, value: u64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// Writes the advice to raise this setting, which the host calls `name`, from `value`.
+    pub fn advise(self, name: &str, value: u64, to: &mut dyn fmt::Write) -> fmt::Result {
+        write!(to, "raise {name}, which is ")?;
         match self {
-            Self::WorkLimit => write!(f, "{value} units"),
-            Self::Timeout => write_seconds(value, f),
-            _ => write_size(value, f),
+            Self::WorkLimit => write!(to, "{value} units"),
+            Self::Timeout => write_seconds(value, to),
+            _ => write_size(value, to),
         }
     }
 }
 
-fn write_size(bytes: u64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+fn write_size(bytes: u64, f: &mut dyn fmt::Write) -> fmt::Result {
     for (unit, bits) in [("GiB", 30), ("MiB", 20), ("KiB", 10)] {
         if bytes > 0 && bytes.trailing_zeros() >= bits {
             return write!(f, "{} {unit} ({bytes} bytes)", bytes >> bits);
@@ -76,7 +64,7 @@ fn write_size(bytes: u64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
 }
 
 /// Formatting a float or a `Duration` could panic, so this writes the digits itself.
-fn write_seconds(nanoseconds: u64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+fn write_seconds(nanoseconds: u64, f: &mut dyn fmt::Write) -> fmt::Result {
     const SECOND: u64 = 1_000_000_000;
     let mut fraction = nanoseconds % SECOND;
     write!(f, "{}{}", nanoseconds / SECOND, if fraction > 0 { "." } else { "" })?;

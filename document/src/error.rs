@@ -1,7 +1,9 @@
 //! What can go wrong with a document.
 
-use crate::image::Image;
-use pdfbound::{Cause, Outcome, Setting};
+use crate::image_size::Image;
+use crate::{Advice, Spelling};
+use pdfbound::outcomes::Setting;
+use pdfbound::{Cause, Outcome};
 use std::collections::TryReserveError;
 use std::sync::Arc;
 use std::{fmt, io};
@@ -10,16 +12,12 @@ use std::{fmt, io};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Error {
-    /// Decoding failed, or the budget tripped.
+    /// Decoding failed, or a limit was passed.
     Data(pdfbound::Error),
     /// The source could not be read, or a sink could not be written.
     Io(Arc<io::Error>),
     /// The file's structure is broken in this way.
     Broken(String),
-    /// This part of the file's structure passes the reader's limit.
-    Limit(&'static str),
-    /// As [`Limit`](Self::Limit), in the object with this number.
-    LimitIn(u32, &'static str),
     /// A stream's dictionary is wrong in this way. The rest of the file may be sound.
     Malformed(&'static str),
     /// The object that was asked for is missing, or is of another kind.
@@ -30,8 +28,8 @@ pub enum Error {
     NeedsPassword,
     /// The data is encrypted in this way, which is not supported.
     Unsupported(String),
-    /// An image is over its limit. It may be larger still: measuring stops there.
-    ImageTooLarge(Image),
+    /// An image of this size is over this limit. It may be larger still: measuring stops there.
+    ImageTooLarge(Image, pdfbound::Error),
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -43,47 +41,60 @@ impl Error {
             Self::Data(error) => error.outcome(),
             Self::Io(_) => Outcome::IoError,
             Self::Broken(_) | Self::Malformed(_) => Outcome::Damaged,
-            Self::Limit(_) | Self::LimitIn(..) => Outcome::StructureLimit,
             Self::NotFound(_) => Outcome::NotFound,
             Self::UnknownFilter(_) | Self::NeedsPassword | Self::Unsupported(_) => {
                 Outcome::Unsupported
             }
-            Self::ImageTooLarge(_) => Outcome::ImageSizeLimit,
+            Self::ImageTooLarge(..) => Outcome::ImageSizeLimit,
         }
     }
 
-    /// The limit that this failure is, in the form that [`pdfbound::Guard::latch`] takes.
+    /// The limit that this failure is, in the form that [`pdfbound::Handle::latch`] takes.
     pub fn limit(&self) -> Option<pdfbound::Error> {
         match self {
-            Self::Data(error) if error.outcome().is_limit() => Some(*error),
-            Self::Limit(_) => Some(Cause::StructureLimit.into()),
-            Self::LimitIn(number, _) => {
-                Some(pdfbound::Error::from(Cause::StructureLimit).in_object((*number).into()))
+            Self::Data(error) | Self::ImageTooLarge(_, error) if error.outcome().is_limit() => {
+                Some(*error)
             }
-            Self::ImageTooLarge(image) => Some(image.too_large()),
             _ => None,
         }
     }
 
-    /// The message, with the command line's flag that would get past the failure.
-    pub fn with_advice(&self) -> String {
-        let message = self.to_string();
-        if let Some((setting, _)) = self.limit().and_then(|limit| limit.setting()) {
-            let flag = match setting {
-                Setting::MaxDecoded | Setting::MaxLookup => "--max-decoded",
-                Setting::MaxObject => "--max-object",
-                Setting::MaxImage => "--max-image",
-                Setting::Timeout => "--timeout",
-                _ => return message,
-            };
-            return message.replacen(setting.name(), &format!("{} ({flag})", setting.name()), 1);
-        }
+    /// The option that would get past the failure, if there is one.
+    pub fn advice(&self) -> Option<Advice> {
         match self {
-            Self::NeedsPassword => message + "; give it with --password or --password-file",
-            Self::Data(error) if error.is_repairable() => {
-                message + "; --lenient recovers what it can"
+            Self::NeedsPassword => Some(Advice::Password),
+            Self::Data(error) if error.is_repairable() => Some(Advice::Lenient),
+            _ => self.limit()?.setting().map(|(setting, value)| Advice::Raise(setting, value)),
+        }
+    }
+
+    /// The message with its [advice](Self::advice), in a host's own `spelling` of the option.
+    pub fn spelt(&self, spelling: Spelling) -> String {
+        let mut message = self.cause();
+        if let Some(advice) = self.advice() {
+            advice.append_to(&mut message, spelling);
+        }
+        message
+    }
+
+    /// The message without any advice.
+    pub(crate) fn cause(&self) -> String {
+        match self {
+            Self::Data(error) => error.without_setting().to_string(),
+            Self::Io(error) => error.to_string(),
+            Self::Broken(text) | Self::NotFound(text) | Self::Unsupported(text) => text.clone(),
+            Self::Malformed(text) => (*text).to_owned(),
+            Self::UnknownFilter(name) => format!("the filter /{name} is unknown"),
+            Self::NeedsPassword => {
+                "the data is encrypted, and the password is missing or wrong".to_owned()
             }
-            _ => message,
+            Self::ImageTooLarge(Image { width, height, bytes }, limit) => {
+                let object = limit.object().map(|number| format!("object {number}: "));
+                format!(
+                    "{}an image of {width} by {height} pixels decodes to {bytes} bytes, which is over the limit",
+                    object.unwrap_or_default()
+                )
+            }
         }
     }
 
@@ -93,10 +104,16 @@ impl Error {
     pub fn in_object(self, number: u32) -> Self {
         match self {
             Self::Data(error) => Self::Data(error.in_object(number.into())),
-            Self::Limit(text) => Self::LimitIn(number, text),
-            Self::ImageTooLarge(image) => Self::ImageTooLarge(image.in_object(number)),
+            Self::ImageTooLarge(image, limit) => {
+                Self::ImageTooLarge(image, limit.in_object(number.into()))
+            }
             other => other,
         }
+    }
+
+    /// A fixed limit on the file's structure, which `words` describe.
+    pub const fn structure_limit(words: &'static str) -> Self {
+        Self::Data(pdfbound::Error::new(Cause::StructureLimit).saying(words))
     }
 
     /// Data that passes `setting`, whose value is `limit`.
@@ -110,28 +127,10 @@ impl Error {
     }
 }
 
+/// A limit names the setting to raise. For the other advice, see [`Error::spelt`].
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Data(error) => error.fmt(f),
-            Self::Io(error) => error.fmt(f),
-            Self::Broken(text) | Self::NotFound(text) | Self::Unsupported(text) => {
-                f.write_str(text)
-            }
-            Self::Limit(text) | Self::Malformed(text) => f.write_str(text),
-            Self::LimitIn(number, text) => write!(f, "object {number}: {text}"),
-            Self::UnknownFilter(name) => write!(f, "the filter /{name} is unknown"),
-            Self::NeedsPassword => {
-                f.write_str("the data is encrypted, and the password is missing or wrong")
-            }
-            Self::ImageTooLarge(image @ Image { width, height, bytes, .. }) => {
-                let found = format!(
-                    "an image of {width} by {height} pixels decodes to {bytes} bytes, which is over the limit"
-                );
-                let general = Cause::ImageSizeLimit.message();
-                f.write_str(&image.too_large().to_string().replacen(general, &found, 1))
-            }
-        }
+        f.write_str(&if self.limit().is_some() { self.spelt(Advice::name) } else { self.cause() })
     }
 }
 
@@ -157,7 +156,7 @@ impl From<io::Error> for Error {
 
 impl From<TryReserveError> for Error {
     fn from(_: TryReserveError) -> Self {
-        Self::Limit("the file's structure needs more memory than could be allocated")
+        Self::structure_limit("the file's structure needs more memory than could be allocated")
     }
 }
 

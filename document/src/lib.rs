@@ -26,33 +26,32 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
-mod blocking;
-mod calls;
-mod check;
-pub mod content;
-mod crypt;
-mod encryption;
+// The crate has three floors, and each knows only what lies below it: `read` finds and decodes a
+// file's objects, `measure` prices what a stream holds, and `check` judges a whole file. `faces` makes
+// the calls of all three public. The modules in the first group are the words that they all share.
+mod advice;
 mod error;
-pub mod image;
-mod io;
-mod objects;
+mod image_size;
 mod prices;
-mod ranged;
-mod reader;
-mod references;
 mod repair;
-mod stream;
-mod structure;
-mod syntax;
 mod value;
 
-pub use blocking::{Bounds, Document, check};
+mod read;
+
+mod measure;
+
+mod check;
+
+mod faces;
+
+pub use advice::{Advice, Spelling};
 pub use check::{CheckOptions, CheckReport, Refusal, StreamReport};
 pub use error::{Error, exit_status};
-pub use io::{Source, Step, Task};
-pub use objects::Object;
-pub use ranged::{RangeDocument, check_ranges};
+pub use faces::{Document, RangeDocument, StreamOrNumber, check, check_ranges};
+pub use measure::{content, image};
+pub use read::io::{Source, Step, Task};
+pub use read::objects::Object;
+pub use read::stream::{Data, Decoding, Stream, StreamReader};
+pub use read::structure::Location;
 pub use repair::Repair;
-pub use stream::{Data, Decoding, Stream, StreamReader};
-pub use structure::Location;
 pub use value::{Reference, Value};

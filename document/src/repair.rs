@@ -1,6 +1,5 @@
 //! The faults that reading a document gets past.
 
-use crate::syntax::Damage;
 use std::fmt;
 
 /// A fault that the reader got past.
@@ -8,7 +7,7 @@ use std::fmt;
 #[non_exhaustive]
 pub enum Repair {
     /// Lenient mode recovered stream data.
-    Data(pdfbound::Repair),
+    Data(pdfbound::outcomes::Repair),
     /// The cross-reference data was broken in this way, so the file was scanned for objects.
     CrossReference(String),
     /// A stream's `/Length` or its end keyword was wrong or missing, so its end was searched for.
@@ -39,20 +38,6 @@ impl Repair {
 
     pub(crate) fn lossy(text: impl ToString) -> Self {
         Self::Other { text: text.to_string(), loses_data: true }
-    }
-
-    /// Readers disagree on what follows a missing bracket, so that counts as a loss.
-    pub(crate) fn of_text(damage: Damage, subject: impl fmt::Display) -> Option<Self> {
-        match damage {
-            Damage::None => None,
-            Damage::Stray => {
-                Some(Self::harmless(format_args!("{subject} has a stray token, taken as null")))
-            }
-            Damage::Unclosed => {
-                Some(Self::lossy(format_args!("{subject} lacks a closing bracket")))
-            }
-            Damage::CutShort => Some(Self::lossy(format_args!("the file ends inside {subject}"))),
-        }
     }
 }
 

@@ -9,6 +9,11 @@ pub struct Reference {
     pub generation: u16,
 }
 
+impl Reference {
+    /// A chain of references that is longer than this is taken for a loop.
+    pub const MAX_HOPS: usize = 16;
+}
+
 /// A parsed object. For a stream it is the dictionary.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]

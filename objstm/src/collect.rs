@@ -2,17 +2,17 @@
 //!
 //! In the header, entries are offered to the slots. At its end the slots are sorted by start, so the
 //! body can settle them in order, one group at a time: the slots of a group share a start. If the
-//! offsets did not ascend, the ends found so far may be wrong, and the header is scanned once more
-//! before the body.
+//! ends that were found on the way may be wrong or missing, the header is scanned once more before
+//! the body. That is never so if each offset is greater than the one before.
 
 use crate::pass::{Chunk, Event, Pass};
 use crate::pull::{Account, Feed, Flow, Progress};
 use crate::scanner::Entry;
-use crate::slot::{self, Extent, Slot, State};
+use crate::slot::{self, Extent, Group, Slot, SlotState};
 use crate::sort::sort;
-use crate::{Container, work};
-use core::ops::Range;
-use pdfbound_core::{Budget, Buffer, Cause, Error, Invariant, Memory, Mode, Setting};
+use crate::summary::{fault_of, fault_of_missing};
+use crate::{Container, Member, work};
+use pdfbound_core::{Budget, Buffer, Cause, Error, Memory, Mode, Setting};
 
 /// What a lookup and a walk do differently.
 pub(crate) trait Selection {
@@ -20,8 +20,8 @@ pub(crate) trait Selection {
     const KEEPS: bool;
     fn slots(&mut self) -> &mut [Slot];
     fn offer(&mut self, entry: Entry);
-    /// Shows the object of a slot that is about to be settled.
-    fn deliver(&mut self, slot: Slot, object: Result<&[u8], Error>);
+    /// Shows the object of a slot that has an entry, as the slot is settled.
+    fn deliver(&mut self, member: Member<'_>);
 }
 
 /// What a scan of the header is for.
@@ -37,8 +37,10 @@ pub(crate) struct Collector<S, B> {
     max_object: u64,
     mode: Mode,
     scan: Scan,
-    /// The slots whose object is being copied. Those before them are settled.
-    group: Range<usize>,
+    /// How many slots are settled. They come first.
+    settled: usize,
+    /// The slots after them whose object is being copied, once those have been gathered.
+    group: Option<Group>,
     /// Where in the store that object begins.
     object_at: usize,
     /// Why that object is not being kept: it is over the limit, or the store is full.
@@ -56,7 +58,8 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
             max_object: container.max_object(),
             mode: container.plan.mode(),
             scan: Scan::Choosing,
-            group: 0..0,
+            settled: 0,
+            group: None,
             object_at: 0,
             too_large: None,
             peak: 0,
@@ -78,8 +81,9 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
                     let slots = self.selection.slots();
                     let moves = sort(slots, Slot::by_start);
                     feed.budget.charge_work((slots.len() as u64 + moves) * work::SLOT)?;
-                    let any_found = slots.first().and_then(Slot::extent).is_some();
-                    if pass.header.order.unsorted && any_found {
+                    let order = pass.header.order;
+                    let any_found = slots.first().and_then(Slot::choice).is_some();
+                    if (order.unsorted && any_found) || slot::lacks_an_end(slots, order.greatest) {
                         slots.iter_mut().for_each(Slot::forget_end);
                         self.scan = Scan::Bounding;
                         pass.rewind()?;
@@ -99,20 +103,16 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
         }
     }
 
-    /// Gathers the next group, and gives its extent. `None` if no slot with an entry is left.
-    fn gather(&mut self) -> Option<Extent> {
-        let slots = self.selection.slots();
-        let start = slots.get(self.group.start)?.extent()?.start;
-        while let Some(next) = slots.get(self.group.end).and_then(Slot::extent)
-            && next.start == start
-        {
-            self.group.end += 1;
+    /// The next group to settle. `None` if no slot with an entry is left.
+    fn gather(&mut self) -> Option<Group> {
+        if self.group.is_none() {
+            self.group = Group::first(self.selection.slots().get(self.settled..)?);
         }
-        slots.get(self.group.clone())?.last()?.extent()
+        self.group
     }
 
     fn copy(&mut self, chunk: Chunk, budget: &Budget, account: &mut Account) -> Result<(), Error> {
-        while let Some(Extent { start, end }) = self.gather()
+        while let Some(Group { len: count, extent: Extent { start, end } }) = self.gather()
             && start < chunk.end()
         {
             let reached = end.map_or(chunk.end(), |end| end.min(chunk.end()));
@@ -132,7 +132,7 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
             if end != Some(reached) {
                 break;
             }
-            self.settle_group(None, budget, account)?;
+            self.settle(count, None, budget, account)?;
         }
         Ok(())
     }
@@ -144,47 +144,51 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
         budget: &Budget,
         account: &mut Account,
     ) -> Result<(), Error> {
-        while let Some(extent) = self.gather() {
-            self.settle_group(account.summary.fault_of(extent, len), budget, account)?;
+        while let Some(Group { len: count, extent }) = self.gather() {
+            self.settle(count, fault_of(&account.summary, extent, len), budget, account)?;
         }
-        self.group.end = self.selection.slots().len();
-        self.settle_group(Some(account.summary.fault_of_missing()), budget, account)?;
-        self.group = 0..0;
+        for slot in self.selection.slots().iter_mut().skip(self.settled) {
+            slot.state = SlotState::Failed(fault_of_missing(&account.summary));
+        }
+        self.settled = 0;
         self.scan = Scan::Choosing;
         Ok(())
     }
 
-    /// Hands the object, or `fault`, to each slot of the group.
-    fn settle_group(
+    /// Hands the object, or `fault`, to each of the next `count` slots.
+    fn settle(
         &mut self,
+        count: usize,
         fault: Option<Cause>,
         budget: &Budget,
         account: &mut Account,
     ) -> Result<(), Error> {
         let object = match self.too_large.or(fault.map(Error::from)) {
             Some(error) => Err(error),
-            None => Ok(self.store.items().get(self.object_at..).by_invariant()),
+            None => Ok(self.store.items().get(self.object_at..).ok_or_else(Cause::internal)?),
         };
         let len = object.map_or(0, <[u8]>::len);
-        for place in self.group.clone() {
+        for place in self.settled..self.settled + count {
             // Decoding paid for the first copy only.
-            if place > self.group.start {
+            if place > self.settled {
                 account.charge_copy(budget, len as u64)?;
             }
-            let Some(slot) = self.selection.slots().get_mut(place) else { break };
-            let unsettled = *slot;
+            let slot = self.selection.slots().get_mut(place).ok_or_else(Cause::internal)?;
+            let index = slot.choice().ok_or_else(Cause::internal)?.index.into();
+            let member = Member { index, number: slot.number, bytes: object };
             slot.state = match object {
-                Ok(_) => State::Stored { at: self.object_at, len },
-                Err(error) if error.setting().is_some() => State::TooLarge,
-                Err(error) => State::Failed(error.cause()),
+                Ok(_) => SlotState::Stored { at: self.object_at, len },
+                Err(error) if error.setting().is_some() => SlotState::TooLarge,
+                Err(error) => SlotState::Failed(error.cause()),
             };
-            self.selection.deliver(unsettled, object);
+            self.selection.deliver(member);
         }
         if S::KEEPS {
             self.object_at += len;
         }
         self.store.truncate(self.object_at);
-        self.group.start = self.group.end;
+        self.settled += count;
+        self.group = None;
         self.too_large = None;
         Ok(())
     }
@@ -196,14 +200,12 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
     /// The object of a settled slot, where objects are kept.
     pub(crate) fn object(&self, slot: &Slot) -> Result<&[u8], Error> {
         match slot.state {
-            State::Stored { at, len } => {
+            SlotState::Stored { at, len } => {
                 self.store.items().get(at..at + len).ok_or(Cause::MemoryTooSmall.into())
             }
-            State::TooLarge => Err(self.over_the_limit().in_object(slot.number)),
-            State::Failed(cause) => Err(Error::from(cause).in_object(slot.number)),
-            State::Wanted | State::Open { .. } | State::Bounded { .. } => {
-                Err(Cause::OutOfOrder.into())
-            }
+            SlotState::TooLarge => Err(self.over_the_limit().in_object(slot.number)),
+            SlotState::Failed(cause) => Err(Error::from(cause).in_object(slot.number)),
+            SlotState::Wanted | SlotState::Chosen { .. } => Err(Cause::OutOfOrder.into()),
         }
     }
 

@@ -19,17 +19,18 @@
 //! |---|---|---|
 //! | one object, or a known set | [`Lookup`] | one pass |
 //! | every member | [`Walk`] | one pass, given a [`Slot`] for each |
-//! | objects one after another | [`IndexBuilder`], then [`IndexedLookup`] | one pass, then a small part each |
 //!
 //! Each of these is a [`Pull`]: it says which bytes of the file it needs, and the host feeds them.
+//! To take objects out one after another, use the `pdfbound-index` crate.
 #![no_std]
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
 mod collect;
 mod container;
-mod index;
 mod lookup;
+#[cfg(feature = "checkpoints")]
+pub mod parts;
 mod pass;
 mod pull;
 mod scanner;
@@ -40,21 +41,8 @@ mod walk;
 mod work;
 
 pub use container::Container;
-pub use index::builder::IndexBuilder;
-pub use index::lookup::IndexedLookup;
-pub use index::{Access, Index};
 pub use lookup::Lookup;
 pub use pull::Pull;
 pub use slot::Slot;
 pub use summary::Summary;
 pub use walk::{Member, Walk};
-
-/// The parts of an indexed lookup, from which `pdfbound` makes one that remembers. They are for that
-/// crate alone, and may change in any release.
-#[doc(hidden)]
-pub mod index_parts {
-    pub use crate::index::cursor::Cursor;
-    pub use crate::index::search::{Search, Searched};
-    pub use crate::index::space::Growth;
-    pub use crate::pull::{Account, Feed, Flow, Progress};
-}

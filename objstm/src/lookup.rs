@@ -4,9 +4,9 @@ use crate::collect::{Collector, Selection};
 use crate::pass::Pass;
 use crate::pull::Feed;
 use crate::scanner::Entry;
-use crate::slot::{OpenEnds, Slot, State};
+use crate::slot::{Latest, Slot, SlotState};
 use crate::sort::sort;
-use crate::{Container, Pull, Summary};
+use crate::{Container, Member, Pull, Summary};
 use core::fmt;
 use core::ops::Range;
 use pdfbound_core::{Budget, Buffer, Cause, Error, Memory};
@@ -14,7 +14,7 @@ use pdfbound_core::{Budget, Buffer, Cause, Error, Memory};
 /// The objects that the caller named.
 struct Named<S> {
     slots: S,
-    open: OpenEnds,
+    latest: Latest,
 }
 
 impl<S: AsMut<[Slot]>> Selection for Named<S> {
@@ -24,12 +24,31 @@ impl<S: AsMut<[Slot]>> Selection for Named<S> {
         self.slots.as_mut()
     }
 
+    /// The slots are sorted [by number](Slot::by_number). The first entry with a number goes to all
+    /// that want it, and a later one only to those with its index as their hint. So a slot chooses at
+    /// most twice, however often its number recurs.
     fn offer(&mut self, entry: Entry) {
-        self.open.offer(self.slots.as_mut(), entry);
+        let slots = self.slots.as_mut();
+        self.latest.end_at(slots, entry);
+        let from = slots.partition_point(|slot| slot.number < entry.number);
+        let Some(head) = slots.get(from).filter(|slot| slot.number == entry.number) else { return };
+        let places = if head.choice().is_none() {
+            from..slots.partition_point(|slot| slot.number <= entry.number)
+        } else {
+            let hinted = (entry.number, Some(entry.index));
+            slots.partition_point(|slot| slot.by_number() < hinted)
+                ..slots.partition_point(|slot| slot.by_number() <= hinted)
+        };
+        for slot in slots.get_mut(places.clone()).into_iter().flatten() {
+            slot.choose(entry);
+        }
+        if !places.is_empty() {
+            self.latest = Latest { places, start: entry.start };
+        }
     }
 
     /// Nothing is shown before the stream has ended well.
-    fn deliver(&mut self, _: Slot, _: Result<&[u8], Error>) {}
+    fn deliver(&mut self, _: Member<'_>) {}
 }
 
 /// Takes the objects that its slots name out of a container, into `store`.
@@ -48,11 +67,11 @@ impl<S: AsRef<[Slot]> + AsMut<[Slot]>, M: Memory, B: Buffer<u8>> Lookup<S, M, B>
         let count = u32::try_from(slots.as_mut().len()).map_err(|_| Cause::InvalidArgument)?;
         for (slot, order) in slots.as_mut().iter_mut().zip(0..count) {
             slot.order = order;
-            slot.state = State::Wanted;
+            slot.state = SlotState::Wanted;
         }
         sort(slots.as_mut(), Slot::by_number);
         let collector =
-            Collector::new(container, Named { slots, open: OpenEnds::default() }, store);
+            Collector::new(container, Named { slots, latest: Latest::default() }, store);
         Ok(Self { pass: Pass::new(container, memory)?, collector })
     }
 

@@ -11,30 +11,37 @@ use pdfbound_core::{CHUNK_BYTES, Cause, Decoder, Error, Memory, Mode, Repair, St
 
 /// Decoded bytes, and their position in the stream.
 #[derive(Clone, Copy)]
-pub(crate) struct Chunk<'a> {
-    pub(crate) at: u64,
-    pub(crate) bytes: &'a [u8],
+pub struct Chunk<'a> {
+    /// The position of the first byte.
+    pub at: u64,
+    /// The bytes.
+    pub bytes: &'a [u8],
 }
 
 impl<'a> Chunk<'a> {
-    pub(crate) fn end(self) -> u64 {
+    /// The position after the last byte.
+    pub fn end(self) -> u64 {
         self.at + self.bytes.len() as u64
     }
 
     /// The bytes that lie in `range`, which may be none.
-    pub(crate) fn within(self, range: Range<u64>) -> &'a [u8] {
+    pub fn within(self, range: Range<u64>) -> &'a [u8] {
         let place = |position: u64| position.min(self.end()).saturating_sub(self.at) as usize;
         self.bytes.get(place(range.start)..place(range.end)).unwrap_or(&[])
     }
 }
 
-pub(crate) enum Event<'a> {
+/// What one step of a pass came to.
+pub enum Event<'a> {
+    /// The feed is used up.
     NeedsInput,
     /// The decoder worked, and has no output yet.
     Paused,
     /// Some of the header was scanned.
     Header,
+    /// The header is whole, and has passed its rules.
     HeaderEnd,
+    /// The next bytes after the header.
     Body(Chunk<'a>),
     /// The stream has passed its integrity policy.
     End,
@@ -51,11 +58,11 @@ enum Phase {
 
 /// How the entries so far are ordered.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Order {
+pub struct Order {
     /// The greatest start of an object.
-    pub(crate) greatest: Option<u64>,
+    pub greatest: Option<u64>,
     /// Whether a start was less than one before it.
-    pub(crate) unsorted: bool,
+    pub unsorted: bool,
 }
 
 impl Order {
@@ -69,10 +76,12 @@ impl Order {
 
 /// The header as far as it has been read.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Header {
+pub struct Header {
     phase: Phase,
-    pub(crate) scanner: Scanner,
-    pub(crate) order: Order,
+    /// Its place in the text.
+    pub scanner: Scanner,
+    /// The order of its entries.
+    pub order: Order,
 }
 
 impl Header {
@@ -121,20 +130,27 @@ fn judge(fault: Option<Error>, mode: Mode, repair: &mut Option<Repair>) -> Resul
     Ok(())
 }
 
-pub(crate) struct Pass<M> {
-    pub(crate) container: Container,
-    pub(crate) decoder: Decoder<M>,
-    pub(crate) input_at: u64,
-    pub(crate) output_at: u64,
-    pub(crate) header: Header,
+/// A container that is being decoded from its start.
+pub struct Pass<M> {
+    /// What is being decoded.
+    pub container: Container,
+    /// What decodes it.
+    pub decoder: Decoder<M>,
+    /// The offset in the source of the next byte of input.
+    pub input_at: u64,
+    /// How many bytes have come out.
+    pub output_at: u64,
+    /// The header so far.
+    pub header: Header,
     /// Of the whole piece of work, which may take several passes.
-    pub(crate) account: Account,
+    pub account: Account,
     /// How many of the decoder's decoded bytes are in the summary.
     counted: u64,
 }
 
 impl<M: Memory> Pass<M> {
-    pub(crate) fn new(container: &Container, memory: M) -> Result<Self, Error> {
+    /// A pass that is at the start.
+    pub fn new(container: &Container, memory: M) -> Result<Self, Error> {
         Ok(Self {
             container: container.clone(),
             decoder: Decoder::new(&container.plan, memory)?,
@@ -156,13 +172,14 @@ impl<M: Memory> Pass<M> {
         self.decoder.restart(&self.container.plan)
     }
 
-    pub(crate) fn wants(&self) -> Option<Range<u64>> {
+    /// As [`Pull::wants`](crate::Pull::wants).
+    pub fn wants(&self) -> Option<Range<u64>> {
         if self.account.has_ended() { None } else { Some(self.input_at..self.container.input.end) }
     }
 
     /// Decodes at most `room` bytes, and shows `visit` the header entries in them. The account
     /// comes back with the event, since a chunk keeps the whole pass borrowed.
-    pub(crate) fn next<'a, 'feed: 'a>(
+    pub fn next<'a, 'feed: 'a>(
         &'a mut self,
         feed: &mut Feed<'feed>,
         room: u64,
@@ -182,7 +199,7 @@ impl<M: Memory> Pass<M> {
         let input = feed.peek(input_left);
         let last = input.len() as u64 == input_left;
         let step = decoder.step(feed.budget, input, last, room.min(CHUNK_BYTES as u64) as usize)?;
-        self.input_at += feed.take(step.consumed).len() as u64;
+        self.input_at += feed.take(step.consumed)?.len() as u64;
         let chunk = Chunk { at, bytes: step.output };
         self.output_at = chunk.end();
 
@@ -192,9 +209,8 @@ impl<M: Memory> Pass<M> {
             Status::Output if in_header => {
                 let before = header.scanner.entries();
                 let fault = header.scan(chunk, container.first, visit);
-                let entries = u64::from(header.scanner.entries() - before);
-                let bytes = chunk.bytes.len() as u64;
-                feed.budget.charge_work(entries * work::ENTRY + bytes * work::HEADER_BYTE)?;
+                let entries = header.scanner.entries() - before;
+                feed.budget.charge_work(work::of_header(chunk.bytes.len(), entries))?;
                 judge(fault, mode, &mut summary.header_repair)?;
                 Event::Header
             }
@@ -212,7 +228,7 @@ impl<M: Memory> Pass<M> {
     }
 
     /// Brings the summary up to date. `buffers` is the memory in use besides the decoder's.
-    pub(crate) fn tally(&mut self, buffers: usize) {
+    pub fn tally(&mut self, buffers: usize) {
         let decoded = self.decoder.report().decoded_bytes;
         self.account.summary.decoded_bytes += decoded - self.counted;
         self.counted = decoded;
@@ -220,7 +236,7 @@ impl<M: Memory> Pass<M> {
     }
 
     /// Puts the decoder's report in the summary.
-    pub(crate) fn keep_report(&mut self) {
+    pub fn keep_report(&mut self) {
         self.account.summary.stream = Some(self.decoder.report().clone());
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::Summary;
 use core::ops::Range;
-use pdfbound_core::{Budget, Cause, Error, Invariant};
+use pdfbound_core::{Budget, Cause, Error};
 
 /// Work that names the bytes it needs, so that the host can fetch them in any way it likes.
 pub trait Pull {
@@ -45,8 +45,10 @@ pub type Progress = Result<Flow, Error>;
 /// The arguments of a [`Pull::feed`]. The input is advanced past what is consumed.
 #[derive(Debug)]
 pub struct Feed<'a> {
-    pub(crate) budget: &'a Budget<'a>,
-    pub(crate) input: &'a [u8],
+    /// What the work is charged to.
+    pub budget: &'a Budget<'a>,
+    /// The input that is not yet consumed.
+    pub input: &'a [u8],
 }
 
 impl<'a> Feed<'a> {
@@ -59,14 +61,16 @@ impl<'a> Feed<'a> {
     }
 
     /// At most the next `limit` bytes, without consuming them.
-    pub(crate) fn peek(&self, limit: u64) -> &'a [u8] {
+    pub fn peek(&self, limit: u64) -> &'a [u8] {
         let limit = usize::try_from(limit).unwrap_or(usize::MAX);
         self.input.get(..limit).unwrap_or(self.input)
     }
 
     /// Consumes `count` bytes, which are there.
-    pub(crate) fn take(&mut self, count: usize) -> &'a [u8] {
-        self.input.split_off(..count).by_invariant()
+    pub fn take(&mut self, count: usize) -> Result<&'a [u8], Error> {
+        let (taken, rest) = self.input.split_at_checked(count).ok_or_else(Cause::internal)?;
+        self.input = rest;
+        Ok(taken)
     }
 }
 
@@ -75,27 +79,10 @@ impl<'a> Feed<'a> {
 pub struct Account {
     /// What [`Pull::summary`] shows.
     pub summary: Summary,
-    end: Option<Result<(), Error>>,
+    pub(crate) end: Option<Result<(), Error>>,
 }
 
 impl Account {
-    /// An account with nothing spent, of work on a stream that `earlier` describes.
-    pub fn after(earlier: &Summary) -> Self {
-        let mut account = Self { summary: earlier.clone(), end: None };
-        account.reopen();
-        account
-    }
-
-    /// Starts on other work in the same stream.
-    pub fn reopen(&mut self) {
-        self.summary.decoded_bytes = 0;
-        self.summary.redecoded_bytes = 0;
-        self.summary.peak_buffer_bytes = 0;
-        self.summary.passes = 0;
-        self.summary.failure = None;
-        self.end = None;
-    }
-
     /// Notes the result of a feed, and gives what the host is to be told.
     pub fn record(&mut self, progress: Progress) -> Result<(), Error> {
         match progress {

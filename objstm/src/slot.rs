@@ -1,41 +1,44 @@
 //! The record of one wanted object, and how header entries fix its extent.
 //!
-//! A slot goes through these states, from left to right:
+//! An object ends at the least greater offset in the header, so its end is not in its own entry.
+//! There are two ways to find it:
 //!
-//! ```text
-//! Wanted ── its entry ──▶ Open ── a greater offset ──▶ Bounded ── its bytes ──▶ Stored or refused
-//! ```
+//! - **As the header goes by** ([`Latest`]). While offsets ascend, the end is the next greater one.
+//! - **In a second scan** ([`bound`]), once the slots are sorted by start. That is right for any order.
 //!
-//! An object's end is not in its own entry, hence `Open`. The last object stays so until the data
-//! ends. A slot goes back to `Open` if the entry at its hint turns up after another with its number,
-//! or if the offsets prove not to ascend.
+//! Slots that share a start form a *group*. It is enough that one of them learns the end.
 
 use crate::scanner::Entry;
+use core::num::NonZeroU64;
+use core::ops::Range;
 use pdfbound_core::Cause;
 
 /// Where an object lies in the decoded stream, according to the header.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Extent {
-    pub(crate) start: u64,
-    /// `None` if it runs to the end of the data.
-    pub(crate) end: Option<u64>,
+pub struct Extent {
+    /// The position of its first byte.
+    pub start: u64,
+    /// The position after its last, or `None` if it runs to the end of the data.
+    pub end: Option<u64>,
 }
 
-/// `index` is that of the entry that was chosen.
+/// The entry that was chosen for a slot.
+#[derive(Clone, Copy)]
+pub(crate) struct Choice {
+    pub(crate) index: u32,
+    extent: Extent,
+}
+
+/// A slot is `Wanted`, then `Chosen` if the header has its number, and then one of the last three.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) enum State {
+pub(crate) enum SlotState {
     #[default]
     Wanted,
-    /// `below` is the next slot in [`OpenEnds`].
-    Open {
+    /// `end` is the least greater start that the slot has been shown.
+    Chosen {
         index: u32,
         start: u64,
-        below: Option<u32>,
-    },
-    Bounded {
-        index: u32,
-        start: u64,
-        end: u64,
+        end: Option<NonZeroU64>,
     },
     /// The object is at this place in the store.
     Stored {
@@ -55,7 +58,7 @@ pub struct Slot {
     pub(crate) hint: Option<u32>,
     /// The place that the caller gave the slot.
     pub(crate) order: u32,
-    pub(crate) state: State,
+    pub(crate) state: SlotState,
 }
 
 const _: () = assert!(size_of::<Slot>() <= 48);
@@ -65,118 +68,100 @@ impl Slot {
     /// has that number; otherwise the first entry that has it.
     pub fn new(number: u64, index: Option<u64>) -> Self {
         let hint = index.and_then(|index| u32::try_from(index).ok());
-        Self { number, hint, order: 0, state: State::Wanted }
+        Self { number, hint, order: 0, state: SlotState::Wanted }
     }
 
-    /// The extent of the chosen entry, until the object is settled.
-    pub(crate) fn extent(&self) -> Option<Extent> {
-        match self.state {
-            State::Open { start, .. } => Some(Extent { start, end: None }),
-            State::Bounded { start, end, .. } => Some(Extent { start, end: Some(end) }),
-            State::Wanted | State::Stored { .. } | State::TooLarge | State::Failed(_) => None,
-        }
+    pub(crate) fn choose(&mut self, Entry { index, start, .. }: Entry) {
+        self.state = SlotState::Chosen { index, start, end: None };
     }
 
-    /// The index of the chosen entry, until the object is settled.
-    pub(crate) fn index(&self) -> Option<u32> {
-        match self.state {
-            State::Open { index, .. } | State::Bounded { index, .. } => Some(index),
-            State::Wanted | State::Stored { .. } | State::TooLarge | State::Failed(_) => None,
-        }
+    /// The chosen entry, until the object is settled.
+    pub(crate) fn choice(&self) -> Option<Choice> {
+        let SlotState::Chosen { index, start, end } = self.state else { return None };
+        Some(Choice { index, extent: Extent { start, end: end.map(NonZeroU64::get) } })
     }
 
     /// The order of the data. Slots with no entry come last.
     pub(crate) fn by_start(&self) -> (u64, u32) {
-        match self.state {
-            State::Open { index, start, .. } | State::Bounded { index, start, .. } => {
-                (start, index)
-            }
-            State::Wanted | State::Stored { .. } | State::TooLarge | State::Failed(_) => {
-                (u64::MAX, 0)
-            }
-        }
+        self.choice().map_or((u64::MAX, 0), |choice| (choice.extent.start, choice.index))
     }
 
     pub(crate) fn by_number(&self) -> (u64, Option<u32>) {
         (self.number, self.hint)
     }
 
-    /// Ends the object at `end`, unless it is known to end sooner.
+    /// Ends the object at `end`, which is after its start, unless it is known to end sooner.
     fn end_by(&mut self, end: u64) {
-        match &mut self.state {
-            &mut State::Open { index, start, .. } => {
-                self.state = State::Bounded { index, start, end };
-            }
-            State::Bounded { end: known, .. } => *known = end.min(*known),
-            State::Wanted | State::Stored { .. } | State::TooLarge | State::Failed(_) => {}
+        if let SlotState::Chosen { end: known, .. } = &mut self.state
+            && known.is_none_or(|known| end < known.get())
+        {
+            *known = NonZeroU64::new(end);
         }
     }
 
     pub(crate) fn forget_end(&mut self) {
-        if let State::Bounded { index, start, .. } = self.state {
-            self.state = State::Open { index, start, below: None };
+        if let SlotState::Chosen { end, .. } = &mut self.state {
+            *end = None;
         }
     }
 }
 
-/// A stack of the slots that are `Open`, linked through the slots themselves. While offsets ascend,
-/// the next greater one ends them all. If they turn out not to, [`bound`] works the ends out again.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct OpenEnds {
-    top: Option<u32>,
+/// The slots that chose an entry last. They lie side by side, and wait for a greater offset.
+#[derive(Default)]
+pub(crate) struct Latest {
+    pub(crate) places: Range<usize>,
+    pub(crate) start: u64,
 }
 
-impl OpenEnds {
-    /// Ends the open objects that start before `entry`.
-    pub(crate) fn close(&mut self, slots: &mut [Slot], entry: Entry) {
-        while let Some(slot) = self.top.and_then(|top| slots.get_mut(top as usize))
-            && let State::Open { start, below, .. } = slot.state
-            && start < entry.start
-        {
-            slot.end_by(entry.start);
-            self.top = below;
-        }
-    }
-
-    /// Gives `entry` to `slot`, which is at `place` among the slots.
-    pub(crate) fn assign(&mut self, slot: &mut Slot, place: usize, entry: Entry) {
-        let below = match slot.state {
-            // It is on the stack already.
-            State::Open { below, .. } => below,
-            _ => self.top.replace(place as u32),
-        };
-        slot.state = State::Open { index: entry.index, start: entry.start, below };
-    }
-
-    /// Gives `entry` to the slots that want it. They are sorted [by number](Slot::by_number), and
-    /// each is assigned at most twice, however often a number recurs.
-    pub(crate) fn offer(&mut self, slots: &mut [Slot], entry: Entry) {
-        self.close(slots, entry);
-        let group = slots.partition_point(|slot| slot.number < entry.number);
-        let Some(head) = slots.get(group).filter(|slot| slot.number == entry.number) else {
-            return;
-        };
-        // The first entry with a number goes to all who want it, a later one only where hinted.
-        let is_first = matches!(head.state, State::Wanted);
-        let hinted = (entry.number, Some(entry.index));
-        let from =
-            if is_first { group } else { slots.partition_point(|slot| slot.by_number() < hinted) };
-        for (place, slot) in slots.iter_mut().enumerate().skip(from) {
-            let wants_it =
-                if is_first { slot.number == entry.number } else { slot.by_number() == hinted };
-            if !wants_it {
-                break;
+impl Latest {
+    /// Ends their object at `entry`, if that starts later.
+    pub(crate) fn end_at(&mut self, slots: &mut [Slot], entry: Entry) {
+        if entry.start > self.start {
+            for slot in slots.get_mut(core::mem::take(&mut self.places)).into_iter().flatten() {
+                slot.end_by(entry.start);
             }
-            self.assign(slot, place, entry);
         }
     }
 }
 
-/// Lets `entry` end the object before it. Slots are sorted [by start](Slot::by_start). Of those that
-/// share a start, only the last one's end is kept true.
+/// Lets `entry` end the group that starts last before it. Slots are sorted [by start](Slot::by_start).
+/// No earlier group can end at `entry`, since that one starts sooner.
 pub(crate) fn bound(slots: &mut [Slot], entry: Entry) {
     let before = slots.partition_point(|slot| slot.by_start() < (entry.start, 0));
     if let Some(slot) = before.checked_sub(1).and_then(|last| slots.get_mut(last)) {
         slot.end_by(entry.start);
     }
+}
+
+/// Slots that share a start, and so an object.
+#[derive(Clone, Copy)]
+pub(crate) struct Group {
+    pub(crate) len: usize,
+    pub(crate) extent: Extent,
+}
+
+impl Group {
+    /// The first group of `slots`, which are sorted by start. `None` if no slot has an entry.
+    pub(crate) fn first(slots: &[Slot]) -> Option<Self> {
+        let start = slots.first()?.choice()?.extent.start;
+        let mut group = Self { len: 0, extent: Extent { start, end: None } };
+        for choice in slots.iter().map_while(Slot::choice).take_while(|it| it.extent.start == start)
+        {
+            group.len += 1;
+            group.extent.end = group.extent.end.or(choice.extent.end);
+        }
+        Some(group)
+    }
+}
+
+/// Whether a group of `slots` has no end, although the header has a greater start. That happens if
+/// the one slot that knew it went on to the entry at its hint.
+pub(crate) fn lacks_an_end(mut slots: &[Slot], greatest_start: Option<u64>) -> bool {
+    while let Some(Group { len, extent }) = Group::first(slots) {
+        if extent.end.is_none() && Some(extent.start) < greatest_start {
+            return true;
+        }
+        slots = slots.get(len..).unwrap_or(&[]);
+    }
+    false
 }

@@ -14,8 +14,8 @@ pub struct Summary {
     pub redecoded_bytes: u64,
     /// The most memory in use at once: decoder, slots, objects and index.
     pub peak_buffer_bytes: u64,
-    /// How often the stream was decoded from end to end. An indexed lookup
-    /// has 0, unless it had to fall back to [`Access::FullPass`](crate::Access::FullPass).
+    /// How often the stream was decoded from end to end. A lookup through an index has 0, unless the
+    /// index cannot resume and it had to decode from the start.
     pub passes: u32,
     pub(crate) failure: Option<Cause>,
     pub(crate) stream: Option<Report>,
@@ -45,29 +45,29 @@ impl Summary {
             None => Outcome::Ok,
         }
     }
+}
 
-    /// Why there is no object when no entry has its number.
-    pub(crate) fn fault_of_missing(&self) -> Cause {
-        match self.header_repair {
-            // The entry may have been in the part of the header that could not be read.
-            Some(repair) if repair.cuts_short() => Cause::BadHeaderToken,
-            _ => Cause::NoSuchObject,
-        }
+/// Why there is no object when no entry has its number.
+pub fn fault_of_missing(summary: &Summary) -> Cause {
+    match summary.header_repair {
+        // The entry may have been in the part of the header that could not be read.
+        Some(repair) if repair.cuts_short() => Cause::BadHeaderToken,
+        _ => Cause::NoSuchObject,
     }
+}
 
-    /// Why the object at `extent` is not whole, if it is not, in data of `len` bytes.
-    pub(crate) fn fault_of(&self, extent: Extent, len: u64) -> Option<Cause> {
-        if extent.start >= len {
-            return Some(Cause::OffsetOutsideData);
-        }
-        if extent.end.is_some_and(|end| end <= len) {
-            return None;
-        }
-        // A flush loses nothing, unless the header says that more should follow.
-        let loses_end = |repair: Repair| {
-            repair.cuts_short()
-                || (repair.fault().cause() == Cause::NoFinalBlock && extent.end.is_some())
-        };
-        self.repairs().any(loses_end).then_some(Cause::ObjectCutShort)
+/// Why the object at `extent` is not whole, if it is not, in data of `len` bytes.
+pub fn fault_of(summary: &Summary, extent: Extent, len: u64) -> Option<Cause> {
+    if extent.start >= len {
+        return Some(Cause::OffsetOutsideData);
     }
+    if extent.end.is_some_and(|end| end <= len) {
+        return None;
+    }
+    // A flush loses nothing, unless the header says that more should follow.
+    let loses_end = |repair: Repair| {
+        repair.cuts_short()
+            || (repair.fault().cause() == Cause::NoFinalBlock && extent.end.is_some())
+    };
+    summary.repairs().any(loses_end).then_some(Cause::ObjectCutShort)
 }

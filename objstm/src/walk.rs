@@ -4,11 +4,11 @@ use crate::collect::{Collector, Selection};
 use crate::pass::Pass;
 use crate::pull::{Feed, Flow, Progress};
 use crate::scanner::Entry;
-use crate::slot::{OpenEnds, Slot};
+use crate::slot::{Latest, Slot};
 use crate::{Container, Pull, Summary};
 use core::fmt;
 use core::ops::Range;
-use pdfbound_core::{Budget, Buffer, Cause, Error, Invariant, Memory};
+use pdfbound_core::{Budget, Buffer, Cause, Error, Memory};
 
 /// One entry of a container. It is provisional until the [`Walk`] ends well.
 #[derive(Debug)]
@@ -25,7 +25,7 @@ pub struct Member<'a> {
 /// The entries of one pass: those from `from` on, as many as there are slots for.
 struct Run<S, F> {
     slots: S,
-    open: OpenEnds,
+    latest: Latest,
     from: u64,
     /// Whether an entry found no slot, so that another pass is due.
     overflowed: bool,
@@ -40,20 +40,22 @@ impl<S: Buffer<Slot>, F: FnMut(Member<'_>)> Selection for Run<S, F> {
     }
 
     fn offer(&mut self, entry: Entry) {
-        self.open.close(self.slots.items_mut(), entry);
+        self.latest.end_at(self.slots.items_mut(), entry);
         if u64::from(entry.index) < self.from || self.overflowed {
             return;
         }
         let place = self.slots.items().len();
-        self.overflowed = !self.slots.append(&[Slot::new(entry.number, None)]);
-        if let Some(slot) = self.slots.items_mut().get_mut(place) {
-            self.open.assign(slot, place, entry);
+        let mut slot = Slot::new(entry.number, None);
+        slot.choose(entry);
+        if self.slots.append(&[slot]) {
+            self.latest = Latest { places: place..place + 1, start: entry.start };
+        } else {
+            self.overflowed = true;
         }
     }
 
-    fn deliver(&mut self, slot: Slot, object: Result<&[u8], Error>) {
-        let index = slot.index().by_invariant().into();
-        (self.visit)(Member { index, number: slot.number, bytes: object });
+    fn deliver(&mut self, member: Member<'_>) {
+        (self.visit)(member);
     }
 }
 
@@ -77,7 +79,7 @@ impl<S: Buffer<Slot>, M: Memory, B: Buffer<u8>, F: FnMut(Member<'_>)> Walk<S, M,
         visit: F,
     ) -> Result<Self, Error> {
         slots.truncate(0);
-        let run = Run { slots, open: OpenEnds::default(), from: 0, overflowed: false, visit };
+        let run = Run { slots, latest: Latest::default(), from: 0, overflowed: false, visit };
         let collector = Collector::new(container, run, store);
         Ok(Self { pass: Pass::new(container, memory)?, collector })
     }
@@ -100,7 +102,7 @@ impl<S: Buffer<Slot>, M: Memory, B: Buffer<u8>, F: FnMut(Member<'_>)> Walk<S, M,
         }
         run.from += handled as u64;
         run.overflowed = false;
-        run.open = OpenEnds::default();
+        run.latest = Latest::default();
         run.slots.truncate(0);
         self.pass.rewind()
     }

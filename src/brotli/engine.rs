@@ -48,7 +48,7 @@ impl Engine {
     }
 
     pub(super) fn take_work(&mut self) -> u64 {
-        std::mem::take(&mut self.work)
+        core::mem::take(&mut self.work)
     }
 
     pub(super) fn peak_bytes(&self) -> usize {
@@ -72,7 +72,7 @@ impl Engine {
         // An encoder flushes with an empty meta-block of metadata.
         let is_flushed = self.state.is_metadata != 0 && self.state.meta_block_remaining_len == 0;
         if self.overrun {
-            Cause::BadBrotli
+            Cause::Corrupt
         } else if is_flushed {
             Cause::NoFinalBlock
         } else {
@@ -157,7 +157,7 @@ impl Engine {
             | Code::BROTLI_DECODER_ERROR_ALLOC_RING_BUFFER_1
             | Code::BROTLI_DECODER_ERROR_ALLOC_RING_BUFFER_2
             | Code::BROTLI_DECODER_ERROR_ALLOC_BLOCK_TYPE_TREES => Cause::MemoryTooSmall,
-            _ => Cause::BadBrotli,
+            _ => Cause::Corrupt,
         };
         self.state.error_code = Code::BROTLI_DECODER_NEEDS_MORE_OUTPUT;
         self.state.meta_block_remaining_len = 0;

@@ -4,9 +4,10 @@
 //! and then yield one byte. The crate reads any number of meta-blocks in a call, and reports none.
 //! But it borrows a cell mutably each time that it fills a code or a map, and the cells are ours.
 
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 use brotli_decompressor::{Allocator, HuffmanCode, SliceWrapper, SliceWrapperMut};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 /// Reading a prefix code, and building its table.
 const PREFIX_CODE: u64 = 1536;

@@ -13,8 +13,10 @@ mod engine;
 mod meter;
 mod stage;
 
+use crate::Cause;
 use crate::outside::{Exchange, Start, Supplier};
-use crate::{Cause, Filter, Status};
+use crate::streams::Status;
+use alloc::vec::Vec;
 use stage::Stage;
 
 /// The windows of a chain may add up to this many times the limit on one.
@@ -33,6 +35,7 @@ impl Brotli {
     }
 
     /// Frees the windows of a stream that was left unfinished.
+    #[cfg(feature = "std")]
     pub(crate) fn clear(&mut self) {
         self.stages.clear();
     }
@@ -40,7 +43,7 @@ impl Brotli {
 
 impl Supplier for Brotli {
     fn start(&mut self, stage: &Start) -> Result<(), Cause> {
-        if stage.name != Filter::BROTLI.name() {
+        if stage.name != "BrotliDecode" {
             return Err(Cause::UnknownFilter);
         }
         self.stages.truncate(stage.slot);

@@ -8,8 +8,9 @@
 //! a fault is handed on, and so charged, before the fault is reported.
 
 use super::engine::{Engine, Need};
+use crate::Cause;
 use crate::outside::Exchange;
-use crate::{Cause, Status};
+use crate::streams::Status;
 
 /// The window's size takes up to 14 bits. No meta-block with data can start within these bytes.
 const HEADER_BYTES: usize = 2;

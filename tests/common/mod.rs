@@ -1,8 +1,8 @@
 #![allow(dead_code, reason = "each test binary uses a part")]
 
+use pdfbound::objects::{Index, IndexBuilder, IndexedLookup, Summary};
 use pdfbound::{
-    Budget, Cause, Container, Error, Growing, Index, IndexBuilder, IndexedLookup, Lookup, Mode,
-    Plan, Pull, Slot, Summary, Walk, Workspace,
+    Budget, Cause, Container, Error, Growing, Lookup, Mode, Plan, Pull, Slot, Walk, Workspace,
 };
 use pdfbound_testkit::run::{Cuts, Run, decode, feed, unlimited};
 

@@ -1,8 +1,8 @@
 //! Ways to run either parser embedding, and small files to run it on. `host` is the embedding.
 #![allow(dead_code)]
 
-use super::host::{self, Error, Read};
-use pdfbound::{Gate, Guard, Outcome, Settings};
+use super::host::{self, Error, Options, Read};
+use pdfbound::{Gate, Outcome, Settings};
 use pdfbound_fixtures::{deflate, encode};
 
 /// A limit of 1 MiB, which [`expanding`] passes.
@@ -33,8 +33,9 @@ pub fn encrypted(name: &str) -> Vec<u8> {
 /// Runs `job` under a gate. A limit must be the gate's own result: the job's is not enough.
 pub fn gated<T>(
     settings: Settings,
-    job: impl FnOnce(Guard<'_>) -> Result<Read<T>, Error>,
+    job: impl FnOnce(&Options) -> Result<Read<T>, Error>,
 ) -> Result<Read<T>, Outcome> {
+    let job = |handle| job(&Options::new().handle(handle));
     let result = Gate::new(settings).acquire().run(job).map_err(|error| error.outcome())?;
     result.map_err(|error| {
         assert!(!error.outcome().is_limit(), "the gate has not heard of this limit: {error}");
@@ -44,10 +45,15 @@ pub fn gated<T>(
 
 /// The outcome, and the text if there is any.
 pub fn text(file: &[u8], settings: Settings) -> (Outcome, String) {
-    match gated(settings, |guard| host::extract_text(&file, guard)) {
+    match gated(settings, |options| host::text_with(file, options)) {
         Ok(read) => (read.outcome(), read.value),
         Err(outcome) => (outcome, String::new()),
     }
+}
+
+/// The objects that the omissions name.
+pub fn left_out<T>(read: &Read<T>) -> Vec<u32> {
+    read.omissions.iter().filter_map(|omission| omission.object).collect()
 }
 
 pub fn ok(text: &str) -> (Outcome, String) {
@@ -100,8 +106,7 @@ pub fn check_path(make: Maker, expected: &str) {
     assert_eq!(text(&make(encode::zlib), tight()), ok(expected));
     assert_eq!(text(&make(expanding), tight()), no_text(Outcome::DecodedSizeLimit));
     let damaged = make(with_wrong_checksum);
-    assert_eq!(text(&damaged, tight()), no_text(Outcome::Damaged));
-    assert_eq!(text(&damaged, lenient()), (Outcome::Repaired, expected.to_owned()));
+    assert_eq!(text(&damaged, tight()), (Outcome::Repaired, expected.to_owned()));
 }
 
 /// Runs `check` on each over-expanding fixture and the large one, each in a process whose peak memory

@@ -53,7 +53,7 @@ fn only_lenient_mode_goes_past_a_stream_that_is_beyond_repair() {
         .with_table("/Root 1 0 R");
     assert_eq!(host::text(&file).unwrap_err().outcome(), Outcome::Damaged);
     let read = host::text_with(&file, &Options::new().settings(lenient())).unwrap();
-    assert_eq!((read.value.as_str(), read.left_out), ("Rest\n", vec![5]));
+    assert_eq!((read.value.as_str(), left_out(&read)), ("Rest\n", vec![5]));
 }
 
 #[test]

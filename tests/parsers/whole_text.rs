@@ -33,7 +33,7 @@ fn a_page_is_read_each_time_it_is_listed() {
 fn a_missing_kid_or_a_loop_costs_no_other_page() {
     for (kids, object) in [("9 0 R 3 0 R", 9), ("2 0 R 3 0 R", 2)] {
         let read = host::text(with_kids(kids).with_table("/Root 1 0 R")).unwrap();
-        assert_eq!((read.value.as_str(), read.left_out), ("Page\n", vec![object]));
+        assert_eq!((read.value.as_str(), left_out(&read)), ("Page\n", vec![object]));
     }
 }
 

@@ -125,7 +125,7 @@ fn flate() -> Plan {
 pub fn decode(samples: &[&Sample], rules: &Rules) -> Vec<Result> {
     let (inputs, expected) = flate_streams(samples);
     let ours: Run<'_> = Box::new(|at, show| {
-        let decoded = pdfbound::decode_up_to(&flate(), inputs[at], &Budget::default(), u64::MAX);
+        let decoded = pdfbound::streams::decode_up_to(&flate(), inputs[at], &Budget::default(), u64::MAX);
         show(Output::Bytes(&decoded.as_ref().expect("a sound stream").bytes));
     });
     let mut state = libdeflater::Decompressor::new();

@@ -1,7 +1,8 @@
 //! Takes the sound streams out of a folder of PDFs, and sorts them into classes.
 
 use crate::race::Expected;
-use pdfbound::{Budget, Checksum, Filter, Guard, Mode, Plan, Settings};
+use pdfbound::{Budget, Filter, Guard, Mode, Plan, Settings};
+use pdfbound::outcomes::Checksum;
 use pdfbound_reader::Document;
 use std::error::Error;
 use std::path::{Path, PathBuf};

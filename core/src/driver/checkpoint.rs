@@ -1,28 +1,26 @@
-//! Resume points. They are for `pdfbound-objstm` alone, and so are hidden from the docs.
+//! Resume points: the state of a decoder as plain data, so that an index can start in the middle.
 
 use super::decoder::Decoder;
-use super::memory::Memory;
+use super::memory::{Loan, Memory};
 use super::stage::Stage;
 use crate::contract::Flow;
-use crate::error::{Cause, Error};
 use crate::filters::{Machine, flate};
 use crate::plan::Plan;
 use crate::work;
+use crate::{Cause, Error};
 
 /// The size of a resume point.
-#[doc(hidden)]
-pub const CHECKPOINT_BYTES: usize = flate::CHECKPOINT_BYTES;
+pub const CHECKPOINT_BYTES: usize = flate::checkpoint::BYTES;
 
 impl<M: Memory> Decoder<M> {
     /// Writes a resume point for the present place in the input and output, and says whether it
     /// could. It can for no filter, and for Flate alone at most places where no output is pending.
     /// The point is plain data, good only for this build of the library.
-    #[doc(hidden)]
     pub fn save(&mut self, point: &mut [u8; CHECKPOINT_BYTES]) -> bool {
         if self.pump.count_only {
             return false;
         }
-        let (stages, bytes) = self.memory.lend(self.pump.stages, self.pump.bytes);
+        let Loan { stages, bytes, .. } = self.memory.loan(self.pump.stages, self.pump.bytes);
         match stages.get(..self.pump.stages) {
             Some([]) => true,
             Some([only]) => save(only, bytes, point).is_some(),
@@ -32,22 +30,16 @@ impl<M: Memory> Decoder<M> {
 
     /// Restarts at a point that [`save`](Self::save) wrote under the same plan. The report counts
     /// from there. No checksum is checked, so the caller must vouch for the input.
-    #[doc(hidden)]
     pub fn resume(&mut self, plan: &Plan, point: &[u8; CHECKPOINT_BYTES]) -> Result<(), Error> {
         self.restart(plan)?;
         self.pump.owed += CHECKPOINT_BYTES as u64 / work::CLEARED_PER_UNIT;
-        let (stages, bytes) = self.memory.lend(self.pump.stages, self.pump.bytes);
+        let Loan { stages, bytes, .. } = self.memory.loan(self.pump.stages, self.pump.bytes);
         let is_loaded = match stages.get_mut(..self.pump.stages) {
             Some([]) => true,
             Some([only]) => load(only, bytes, point).is_some(),
             _ => false,
         };
-        if !is_loaded {
-            let error = Error::from(Cause::InputChanged);
-            self.pump.fail(error);
-            return Err(error);
-        }
-        Ok(())
+        if is_loaded { Ok(()) } else { Err(self.pump.fail(Cause::InputChanged.into())) }
     }
 }
 

@@ -5,11 +5,10 @@ use super::pump::{Pump, Request};
 use super::stage::Stage;
 use crate::CHUNK_BYTES;
 use crate::budget::Budget;
-use crate::error::Error;
-use crate::invariant::Invariant;
 use crate::plan::Plan;
 use crate::report::Report;
 use crate::status::Status;
+use crate::{Cause, Error};
 use core::fmt;
 
 /// The result of [`Decoder::step`].
@@ -32,8 +31,8 @@ pub struct Decoder<M> {
 }
 
 impl<M: Memory> Decoder<M> {
-    /// Sets up `plan` in `memory`, in constant time. If the memory is too small, the error says
-    /// [how much is needed](Error::needed_bytes).
+    /// Sets up `plan` in `memory`, in constant time. The memory must have the plan's
+    /// [`stages`](Plan::stages) and [`workspace_bytes`](Plan::workspace_bytes).
     #[inline]
     pub fn new(plan: &Plan, memory: M) -> Result<Self, Error> {
         let mut decoder = Self { memory, pump: Pump::new(plan) };
@@ -44,7 +43,7 @@ impl<M: Memory> Decoder<M> {
     /// Starts on a new stream in the same memory.
     pub fn restart(&mut self, plan: &Plan) -> Result<(), Error> {
         self.pump = Pump::new(plan);
-        self.pump.start(plan, &mut self.memory).inspect_err(|&error| self.pump.fail(error))
+        self.pump.start(plan, &mut self.memory).map_err(|error| self.pump.fail(error))
     }
 
     /// Decodes until there is output, the input runs out, the stream ends or the budget's
@@ -66,12 +65,13 @@ impl<M: Memory> Decoder<M> {
         let reply = self.pump.step(loan, &mut request)?;
 
         let output = if self.pump.count_only {
-            &[]
+            Some(&[][..])
         } else if self.pump.stages == 0 {
-            input.get(reply.output).by_invariant()
+            input.get(reply.output)
         } else {
-            bytes.get(reply.output).by_invariant()
+            bytes.get(reply.output)
         };
+        let output = output.ok_or_else(|| self.pump.fail(Cause::internal().into()))?;
         Ok(Step { consumed: input.len() - request.input.len(), output, status: reply.status })
     }
 

@@ -3,12 +3,12 @@
 
 use super::memory::Loan;
 use super::stage::Stage;
-use crate::error::{Cause, Error};
 use crate::filters::predictor::{self, Predictor};
 use crate::filters::{Codec, Machine};
 use crate::outside::Start;
 use crate::plan::{Link, Plan};
 use crate::report::{Moment, Report};
+use crate::{Cause, Error};
 
 /// The stages that are still free, and where the free part of the workspace starts.
 struct Layout<'a> {

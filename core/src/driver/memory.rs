@@ -9,15 +9,7 @@ use core::fmt;
 pub trait Memory {
     /// Lends at least this many stages and bytes if it can. It must keep their contents from one
     /// call to the next, for as long as it is asked for the same sizes.
-    fn lend(&mut self, stages: usize, bytes: usize) -> (&mut [Stage], &mut [u8]);
-
-    /// As [`lend`](Self::lend), with the supplier of [outside](crate::outside) stages. By default
-    /// there is none, so a type that wraps another `Memory` should pass this call on too.
-    #[inline]
-    fn loan(&mut self, stages: usize, bytes: usize) -> Loan<'_> {
-        let (stages, bytes) = self.lend(stages, bytes);
-        Loan { stages, bytes, supplier: None }
-    }
+    fn loan(&mut self, stages: usize, bytes: usize) -> Loan<'_>;
 }
 
 /// All that a [`Memory`] lends for one call.
@@ -37,16 +29,12 @@ impl fmt::Debug for Loan<'_> {
 }
 
 impl Memory for (&mut [Stage], &mut [u8]) {
-    fn lend(&mut self, _: usize, _: usize) -> (&mut [Stage], &mut [u8]) {
-        (self.0, self.1)
+    fn loan(&mut self, _: usize, _: usize) -> Loan<'_> {
+        Loan { stages: self.0, bytes: self.1, supplier: None }
     }
 }
 
 impl<M: Memory + ?Sized> Memory for &mut M {
-    fn lend(&mut self, stages: usize, bytes: usize) -> (&mut [Stage], &mut [u8]) {
-        (**self).lend(stages, bytes)
-    }
-
     #[inline]
     fn loan(&mut self, stages: usize, bytes: usize) -> Loan<'_> {
         (**self).loan(stages, bytes)
@@ -54,12 +42,7 @@ impl<M: Memory + ?Sized> Memory for &mut M {
 }
 
 impl<M: Memory, S: Supplier> Memory for Supplied<M, S> {
-    fn lend(&mut self, stages: usize, bytes: usize) -> (&mut [Stage], &mut [u8]) {
-        self.memory.lend(stages, bytes)
-    }
-
     fn loan(&mut self, stages: usize, bytes: usize) -> Loan<'_> {
-        let (stages, bytes) = self.memory.lend(stages, bytes);
-        Loan { stages, bytes, supplier: Some(&mut self.supplier) }
+        Loan { supplier: Some(&mut self.supplier), ..self.memory.loan(stages, bytes) }
     }
 }

@@ -7,8 +7,9 @@
 //! | `pump` | moves bytes between stages, charges the budget and judges faults |
 //! | `layout` | puts a plan's stages in the lent memory |
 //! | `memory`, `stage` | what is lent |
-//! | `checkpoint` | resume points, for an index |
+//! | `checkpoint` | resume points, with the feature `checkpoints` |
 
+#[cfg(feature = "checkpoints")]
 pub(crate) mod checkpoint;
 pub(crate) mod decoder;
 mod layout;

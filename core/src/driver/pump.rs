@@ -11,15 +11,15 @@
 use super::layout::lay_out;
 use super::memory::{Loan, Memory};
 use super::stage::Stage;
-use crate::budget::Budget;
+use crate::budget::{Budget, Cost};
+use crate::bytes::front;
 use crate::contract::{Call, Flow};
-use crate::error::{Cause, Error, Outcome};
 use crate::filters::Machine;
-use crate::invariant::Invariant;
 use crate::plan::{Mode, Plan};
 use crate::report::{Checksum, Moment, Repair, Report};
 use crate::status::Status;
 use crate::{CHUNK_BYTES, work};
+use crate::{Cause, Error, Outcome};
 use core::cmp::Reverse;
 use core::mem::take;
 use core::ops::Range;
@@ -103,10 +103,11 @@ impl Pump {
         Ok(())
     }
 
-    /// Ends the stream with `error`.
-    pub(super) fn fail(&mut self, error: Error) {
+    /// Ends the stream with `error`, and hands that back.
+    pub(super) fn fail(&mut self, error: Error) -> Error {
         self.end = Some(Err(error));
         self.report.failure = Some(error.cause());
+        error
     }
 
     pub(super) fn step(&mut self, loan: Loan, request: &mut Request) -> Result<Reply, Error> {
@@ -117,7 +118,7 @@ impl Pump {
         let result = self.advance(loan, request);
         self.report.input_bytes += (offered - request.input.len()) as u64;
 
-        let reply = result.inspect_err(|&error| self.fail(error))?;
+        let reply = result.map_err(|error| self.fail(error))?;
         self.report.output_bytes += reply.output.len() as u64;
         if reply.status == Status::Done {
             self.end = Some(Ok(()));
@@ -155,9 +156,10 @@ impl Pump {
     /// With no filter the input is the output, and counts its length.
     fn pass_through(&mut self, request: &mut Request) -> Result<Reply, Error> {
         let count = request.input.len().min(request.room);
-        request.input = request.input.get(count..).by_invariant();
+        request.input = request.input.get(count..).ok_or_else(Cause::internal)?;
         self.report.decoded_bytes += count as u64;
-        request.budget.spend(count as u64, take(&mut self.owed))?;
+        let work = take(&mut self.owed);
+        request.budget.spend(Cost { bytes: count as u64, work, seeking: 0 })?;
         let status = match count {
             0 if request.last => Status::Done,
             0 => Status::NeedsInput,
@@ -177,21 +179,25 @@ impl Pump {
         }
     }
 
-    /// Calls the stage at `index` once, and charges for what it did. Only the budget can fail this.
+    /// Calls the stage at `index` once, and charges for what it did. A fault in the data does not
+    /// fail this: see `judge`.
     fn run(&mut self, loan: &mut Loan, index: usize, request: &mut Request) -> Result<(), Error> {
         // Find the stage, its memory and its input. Earlier stages lie earlier in the workspace.
-        let (stage, earlier) = up_to(loan.stages, index).ok_or(Cause::MemoryTooSmall)?;
-        let (before, memory) = part(loan.bytes, &stage.memory).ok_or(Cause::MemoryTooSmall)?;
+        let (stage, earlier) = up_to(loan.stages, index).ok_or_else(Cause::internal)?;
+        let (before, memory) = part(loan.bytes, &stage.memory).ok_or_else(Cause::internal)?;
         let upstream = earlier.last_mut();
         let (source, source_ends) = match &upstream {
-            Some(from) => (before.get(from.ready.clone()).by_invariant(), from.flow == Flow::Done),
+            Some(from) => {
+                let ready = before.get(from.ready.clone()).ok_or_else(Cause::internal)?;
+                (ready, from.flow == Flow::Done)
+            }
             None => (request.input, request.last),
         };
 
         // Call it, with at most a chunk.
         let offered = source.len().min(CHUNK_BYTES);
         let mut call = Call {
-            input: source.get(..offered).by_invariant(),
+            input: front(source, offered),
             last: source_ends && offered == source.len(),
             room: if index + 1 == self.stages { request.room } else { CHUNK_BYTES },
             lenient: self.lenient,
@@ -201,12 +207,16 @@ impl Pump {
             tolerated: None,
         };
         let result = stage.machine.step(&mut call, memory, loan.supplier.as_deref_mut());
+        if result == Err(Cause::Internal) {
+            // Nothing that the stage says can be trusted, so its output goes no further.
+            return Err(stage.fault(Cause::Internal, stage.consumed));
+        }
 
         // Take its input away, and offer its output to the next stage.
         let consumed = offered - call.input.len();
         match upstream {
             Some(from) => from.ready.start += consumed,
-            None => request.input = request.input.get(consumed..).by_invariant(),
+            None => request.input = request.input.get(consumed..).ok_or_else(Cause::internal)?,
         }
         let offered_end = stage.consumed + offered as u64;
         stage.consumed += consumed as u64;
@@ -227,13 +237,13 @@ impl Pump {
         }
 
         // Charge. A filter and its predictor count once, before prediction.
-        let (decoded, work) = if matches!(stage.machine, Machine::Predictor(_)) {
+        let (bytes, work) = if matches!(stage.machine, Machine::Predictor(_)) {
             (0, call.work)
         } else {
             (call.output.len() as u64, call.work.saturating_add(consumed as u64))
         };
-        self.report.decoded_bytes += decoded;
-        let spent = request.budget.spend(decoded, work);
+        self.report.decoded_bytes += bytes;
+        let spent = request.budget.spend(Cost { bytes, work, seeking: 0 });
         spent.map_err(|limit| stage.fault(limit, stage.consumed))
     }
 
@@ -261,7 +271,7 @@ impl Pump {
 fn fit(loan: Loan<'_>, stages: usize, bytes: usize) -> Result<Loan<'_>, Error> {
     match loan.stages.get_mut(..stages) {
         Some(in_use) if loan.bytes.len() >= bytes => Ok(Loan { stages: in_use, ..loan }),
-        _ => Err(Error::needing(stages, bytes)),
+        _ => Err(Cause::MemoryTooSmall.into()),
     }
 }
 

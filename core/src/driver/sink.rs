@@ -5,9 +5,8 @@ use super::memory::Memory;
 use crate::CHUNK_BYTES;
 use crate::budget::Budget;
 use crate::buffer::Buffer;
-use crate::error::{Cause, Error};
-use crate::invariant::Invariant;
 use crate::status::Status;
+use crate::{Cause, Error};
 
 impl<M: Memory> Decoder<M> {
     /// Decodes all of `input`, and hands `sink` each chunk of at most 64 KiB. Returns
@@ -26,7 +25,10 @@ impl<M: Memory> Decoder<M> {
             if step.status != Status::Output {
                 return Ok(step.status);
             }
-            input = input.get(step.consumed..).by_invariant();
+            let Some(rest) = input.get(step.consumed..) else {
+                return Err(self.pump.fail(Cause::internal().into()).into());
+            };
+            input = rest;
             let is_pause = step.output.is_empty() && !count_only;
             if !is_pause && let Err(error) = sink(step.output) {
                 // The chunk is gone, so the stream must never be seen to end well.
@@ -47,7 +49,7 @@ impl<M: Memory> Decoder<M> {
     ) -> Result<Status, Error> {
         let full = Error::from(Cause::TooLargeToHold);
         let append = |chunk: &[u8]| if output.append(chunk) { Ok(()) } else { Err(full) };
-        self.for_each(budget, input, last, append).inspect_err(|&error| self.pump.fail(error))
+        self.for_each(budget, input, last, append).map_err(|error| self.pump.fail(error))
     }
 
     /// As [`for_each`](Self::for_each), but keeps nothing. The sizes are in the report.

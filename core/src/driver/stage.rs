@@ -1,7 +1,7 @@
 //! What the driver keeps about one stage of a chain.
 
+use crate::Error;
 use crate::contract::Flow;
-use crate::error::Error;
 use crate::filters::Machine;
 use crate::kind::{Kind, Label};
 use core::fmt;

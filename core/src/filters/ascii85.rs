@@ -3,7 +3,6 @@
 use crate::Cause;
 use crate::bytes::{is_white_space, skip_white_space};
 use crate::contract::{Call, Flow, Stepped};
-use crate::invariant::Invariant;
 
 const GROUP: usize = 5;
 const FIRST_DIGIT: u8 = b'!';
@@ -48,7 +47,7 @@ impl Ascii85 {
         loop {
             if self.digits == 0 && self.phase == Phase::Groups {
                 let count = plain_groups(call.input.as_chunks().0, free);
-                free = free.get_mut(count..).by_invariant();
+                free = free.get_mut(count..).ok_or_else(Cause::internal)?;
                 call.take(GROUP * count);
                 call.output.end += 4 * count;
             }
@@ -70,7 +69,7 @@ impl Ascii85 {
             if self.digits == GROUP {
                 *place = self.bytes()?;
                 *self = Self::BETWEEN_GROUPS;
-                free = free.get_mut(1..).by_invariant();
+                free = free.get_mut(1..).ok_or_else(Cause::internal)?;
                 call.output.end += 4;
             }
         }

@@ -8,8 +8,8 @@ pub(crate) mod lzw;
 pub(crate) mod predictor;
 pub(crate) mod run_length;
 
+use crate::Cause;
 use crate::contract::{Call, SMALL_BUFFER, Stepped};
-use crate::error::Cause;
 use crate::outside::{Port, Supplier};
 use crate::report::Checksum;
 

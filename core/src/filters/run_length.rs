@@ -1,8 +1,8 @@
 //! `RunLengthDecode` (ISO 32000-1, 7.4.5).
 
 use crate::Cause;
+use crate::bytes::front_mut;
 use crate::contract::{Call, Flow, Stepped};
-use crate::invariant::Invariant;
 
 const LONGEST_RUN: usize = 128;
 const END: u8 = 128;
@@ -20,7 +20,7 @@ pub(crate) enum RunLength {
 impl RunLength {
     pub(crate) fn step(&mut self, call: &mut Call, buffer: &mut [u8]) -> Stepped {
         while call.output.end < call.room {
-            let free = buffer.get_mut(call.output.end..).by_invariant();
+            let free = buffer.get_mut(call.output.end..).ok_or_else(Cause::internal)?;
             let Some(free) = free.first_chunk_mut::<LONGEST_RUN>() else { break };
             *self = match *self {
                 Self::Length => match call.byte() {
@@ -33,7 +33,7 @@ impl RunLength {
                     if call.input.is_empty() {
                         return call.starved(Err(Cause::Truncated));
                     }
-                    let count = call.read(free.get_mut(..left.into()).by_invariant()) as u8;
+                    let count = call.read(front_mut(free, left.into())) as u8;
                     call.output.end += usize::from(count);
                     if count == left { Self::Length } else { Self::Literals(left - count) }
                 }

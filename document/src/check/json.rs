@@ -1,8 +1,8 @@
 //! A check's report as the command line's JSON, so that every language has the same keys.
 
-use super::{CheckOptions, CheckReport, StreamReport};
-use crate::Repair;
-use crate::image::Image;
+use super::{CheckOptions, CheckReport, Refusal, StreamReport};
+use crate::measure::image::Image;
+use crate::{Advice, Repair};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use std::fmt::{self, Display};
 
@@ -16,6 +16,25 @@ impl Serialize for Image {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let entries = [("width", self.width), ("height", self.height), ("bytes", self.bytes)];
         serializer.collect_map(entries)
+    }
+}
+
+impl Serialize for Advice {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("option", self.name())?;
+        if let Self::Raise(_, value) = self {
+            map.serialize_entry("value", value)?;
+        }
+        map.end()
+    }
+}
+
+/// Adds the advice, if it is left to the reader of the JSON to spell it.
+fn add_advice<M: SerializeMap>(map: &mut M, refusal: &Refusal) -> Result<(), M::Error> {
+    match refusal.advice {
+        Some(advice) if !refusal.is_respelt => map.serialize_entry("advice", &advice),
+        _ => Ok(()),
     }
 }
 
@@ -53,6 +72,7 @@ impl Serialize for Line<'_> {
         map.serialize_entry("loses_data", &stream.loses_data())?;
         if let Some(refusal) = &stream.refusal {
             map.serialize_entry("error", &refusal.message)?;
+            add_advice(&mut map, refusal)?;
         }
         map.end()
     }
@@ -77,8 +97,9 @@ impl Serialize for CheckReport {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("outcome", self.outcome().code())?;
-        if let Some(error) = self.error() {
-            map.serialize_entry("error", &error)?;
+        if let Some((refusal, _)) = self.worst() {
+            map.serialize_entry("error", &self.error())?;
+            add_advice(&mut map, refusal)?;
         }
         map.serialize_entry("decoded_bytes", &self.decoded_bytes)?;
         map.serialize_entry("encrypted", &self.encrypted)?;

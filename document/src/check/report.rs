@@ -1,35 +1,12 @@
 //! What a check found.
 
+use super::Refusal;
 use crate::error::Error;
-use crate::image::Image;
-use crate::stream::Account;
-use crate::{Decoding, Repair};
-use pdfbound::{Checksum, Outcome};
-
-/// Why a file or a stream is refused.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Refusal {
-    /// The stable outcome.
-    pub outcome: Outcome,
-    /// One line: what was found, and the command line's flag that would get past it.
-    pub message: String,
-    /// Whether a password would help.
-    pub needs_password: bool,
-}
-
-impl Refusal {
-    pub(super) fn damaged(message: String) -> Self {
-        Self { outcome: Outcome::Damaged, message, needs_password: false }
-    }
-}
-
-impl From<&Error> for Refusal {
-    fn from(error: &Error) -> Self {
-        let needs_password = matches!(error, Error::NeedsPassword);
-        Self { outcome: error.outcome(), message: error.with_advice(), needs_password }
-    }
-}
+use crate::measure::image::Image;
+use crate::read::stream::Account;
+use crate::{Advice, Decoding, Repair, Spelling};
+use pdfbound::Outcome;
+use pdfbound::outcomes::Checksum;
 
 /// What became of one stream.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,6 +66,13 @@ impl StreamReport {
         Self::new(object, [], &Decoding::refused(error))
     }
 
+    /// As [`CheckReport::respell`].
+    pub fn respell(&mut self, spelling: Spelling) {
+        if let Some(refusal) = &mut self.refusal {
+            refusal.respell(spelling);
+        }
+    }
+
     /// The outcome of its refusal, or else `Ok` or `Repaired`.
     pub fn outcome(&self) -> Outcome {
         let success = if self.repairs.is_empty() { Outcome::Ok } else { Outcome::Repaired };
@@ -113,7 +97,7 @@ impl StreamReport {
 }
 
 /// What a check found in one file. With the `serde` feature it serialises as the command line's JSON,
-/// without the key `file`.
+/// without the key `file`. Until it is [respelt](Self::respell), each `error` has its `advice` beside it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CheckReport {
@@ -137,6 +121,16 @@ impl CheckReport {
         Self { refusal: Some(error.into()), ..Self::default() }
     }
 
+    /// Rewrites every refusal's message in a host's own `spelling` of the options.
+    pub fn respell(&mut self, spelling: Spelling) {
+        if let Some(refusal) = &mut self.refusal {
+            refusal.respell(spelling);
+        }
+        for stream in &mut self.streams {
+            stream.respell(spelling);
+        }
+    }
+
     /// Each refusal that counts, with its stream if it lies in one.
     fn refusals(&self) -> impl DoubleEndedIterator<Item = (&Refusal, Option<&StreamReport>)> {
         let streams = self.streams.iter().filter(|stream| stream.counts());
@@ -146,7 +140,7 @@ impl CheckReport {
     }
 
     /// The first of the refusals with the highest rank.
-    fn worst(&self) -> Option<(&Refusal, Option<&StreamReport>)> {
+    pub(super) fn worst(&self) -> Option<(&Refusal, Option<&StreamReport>)> {
         self.refusals().rev().max_by_key(|(refusal, _)| refusal.outcome.rank())
     }
 
@@ -169,6 +163,11 @@ impl CheckReport {
             }
             (refusal, None) => refusal.message.clone(),
         })
+    }
+
+    /// The option that would get past the worst refusal, if there is one.
+    pub fn advice(&self) -> Option<Advice> {
+        self.worst()?.0.advice
     }
 
     /// Whether the file, or a stream in it, needs a password that was not given.

@@ -4,14 +4,14 @@
 //! before it. A recovering parser may also take an unlisted object for the target of a reference. So
 //! a stream whose filters come by reference is decoded that way too.
 
-use super::{Progress, StreamReport};
+use super::{Checker, Progress, StreamReport};
+use crate::Location;
 use crate::error::Result;
-use crate::reader::Reader;
-use crate::references::Reach;
-use crate::stream::Stream;
-use crate::structure::{Header, OBJ, Placed, Table};
-use crate::syntax::{Keep, Lexer, Parser, Token};
-use crate::{CheckOptions, Location};
+use crate::read::references::Reach;
+use crate::read::stream::Stream;
+use crate::read::structure::{Placed, Table};
+use crate::read::syntax::{Keep, Lexer, Parser, Token};
+use crate::read::text::{Header, OBJ};
 
 /// The objects that the table does not list.
 struct Unlisted {
@@ -20,12 +20,11 @@ struct Unlisted {
     table: Table,
 }
 
-impl Reader<'_> {
+impl Checker<'_> {
     pub(super) async fn check_unlisted(&mut self, progress: &mut Progress) -> Result<()> {
-        let options = progress.report.options;
         let Unlisted { headers, table } = self.find_unlisted().await?;
         for &header in &headers {
-            let line = match self.check_unlisted_object(header, &table, options).await {
+            let line = match self.check_unlisted_object(header, &table).await {
                 Ok(None) => continue,
                 Ok(Some(line)) => line,
                 Err(error) => StreamReport::refused(header.number, error),
@@ -41,8 +40,8 @@ impl Reader<'_> {
             if !line.listed || !progress.indirect.contains(&line.object) {
                 continue;
             }
-            let stream = self.stream(line.object).await?;
-            self.charge_redirected(&stream, &table, options, line).await?;
+            let stream = self.measurer.reader.stream(line.object).await?;
+            self.charge_redirected(&stream, &table, line).await?;
             if line.stops_the_check() {
                 break;
             }
@@ -51,14 +50,23 @@ impl Reader<'_> {
     }
 
     async fn find_unlisted(&mut self) -> Result<Unlisted> {
-        let len = self.file.input.len;
-        let mut listed = self.in_file()?.into_iter().peekable();
-        let mut found =
-            Unlisted { headers: Vec::new(), table: Table::new(len, &self.file.settings) };
+        let len = self.measurer.reader.file.input.len;
+        let mut listed = self.measurer.reader.in_file()?.into_iter().peekable();
+        let mut found = Unlisted {
+            headers: Vec::new(),
+            table: Table::new(len, &self.measurer.reader.file.settings),
+        };
         let mut from = 0;
-        while let Some(keyword) = self.find(from..len, &OBJ).await? {
+        while let Some(keyword) = self.measurer.reader.text().find(from..len, &OBJ).await? {
             from = keyword + OBJ.needle().len() as u64;
-            if self.file.input.has(self.budget, keyword.saturating_sub(3), b"endobj").await? {
+            if self
+                .measurer
+                .reader
+                .file
+                .input
+                .has(self.measurer.reader.budget, keyword.saturating_sub(3), b"endobj")
+                .await?
+            {
                 continue;
             }
             // A listed object's offset may lie a little before its header.
@@ -67,14 +75,14 @@ impl Reader<'_> {
                 nearest = Some(object);
             }
             if let Some(object) = nearest
-                && self.enter(object).await?.body == from
+                && self.measurer.reader.enter(object).await?.body == from
             {
                 continue;
             }
-            let header = self.header_before(keyword).await?;
+            let header = self.measurer.reader.text().header_before(keyword).await?;
             if let Some(Header { offset, number, generation, .. }) = header {
                 found.table.set(number, Some(Location::File { offset, generation }))?;
-                self.work(found.table.take_work())?;
+                self.measurer.reader.work(found.table.take_work())?;
             } else if !self.dictionary_follows(from).await? {
                 continue;
             }
@@ -87,32 +95,43 @@ impl Reader<'_> {
 
     async fn dictionary_follows(&mut self, at: u64) -> Result<bool> {
         let mut lexer = Lexer::for_keywords(at);
-        self.token(&mut lexer, |token, _| token == Token::OpenDictionary).await
+        self.measurer
+            .reader
+            .text()
+            .token(&mut lexer, |token, _| token == Token::OpenDictionary)
+            .await
     }
 
     async fn check_unlisted_object(
         &mut self,
         header: Header,
         unlisted: &Table,
-        options: CheckOptions,
     ) -> Result<Option<StreamReport>> {
-        let parsed = self.parse(Parser::for_object(header.body, Keep::StreamKeys)).await?;
-        let Some(mut stream) = self.describe(header, parsed, Reach::Anything).await? else {
+        let parsed = self
+            .measurer
+            .reader
+            .text()
+            .parse(Parser::for_object(header.body, Keep::StreamKeys))
+            .await?;
+        let Some(mut stream) =
+            self.measurer.reader.describe(header, parsed, Reach::Anything).await?
+        else {
             return Ok(None);
         };
         // Some parsers believe a `/Length` that no keyword confirms. A filter ends by itself.
-        if !stream.chain.filters.is_empty() && !self.file.is_encrypted() {
-            let declared = stream.declared_end.unwrap_or(0).min(self.file.input.len);
+        if !stream.chain.filters.is_empty() && !self.measurer.reader.file.is_encrypted() {
+            let declared =
+                stream.declared_end.unwrap_or(0).min(self.measurer.reader.file.input.len);
             stream.data.end = stream.data.end.max(declared);
         }
         let plan = stream.chain.forgiving_plan();
-        let mut line = self.measure(&stream, &stream.chain, plan, options).await?;
+        let mut line = self.measure(&stream, &stream.chain, plan).await?;
         if let Some(fault) = &stream.chain.fault {
             line.refusal.get_or_insert_with(|| Box::new(fault.into()));
         }
-        self.charge_rival(&stream, options, &mut line).await?;
+        self.charge_rival(&stream, &mut line).await?;
         if stream.chain.is_indirect {
-            self.charge_redirected(&stream, unlisted, options, &mut line).await?;
+            self.charge_redirected(&stream, unlisted, &mut line).await?;
         }
         Ok(Some(line))
     }
@@ -121,13 +140,12 @@ impl Reader<'_> {
         &mut self,
         stream: &Stream,
         unlisted: &Table,
-        options: CheckOptions,
         line: &mut StreamReport,
     ) -> Result<()> {
-        let mut reader = self.charging(self.budget);
-        reader.overlay = Some(unlisted);
-        let chain = reader.usual_chain(&stream.dictionary).await?;
+        let mut checker = self.charging(self.measurer.reader.budget);
+        checker.measurer.reader.overlay = Some(unlisted);
+        let chain = checker.measurer.reader.usual_chain(&stream.dictionary).await?;
         let what = "an unlisted object gives the stream other filters, so both were decoded";
-        reader.charge_other_reading(stream, &chain, what, options, line).await
+        checker.charge_other_reading(stream, &chain, what, line).await
     }
 }

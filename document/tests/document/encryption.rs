@@ -1,8 +1,9 @@
 //! Promise 20, on files from the fixtures' own encryptor.
 
 use crate::common::*;
-use pdfbound::{Access, Outcome, Settings};
-use pdfbound_document::{CheckOptions, Document, Error};
+use pdfbound::objects::Access;
+use pdfbound::{Outcome, Settings};
+use pdfbound_document::{Advice, CheckOptions, Document, Error};
 use pdfbound_fixtures::encrypt::{Encryptor, Scheme};
 use pdfbound_fixtures::pdf::{self, Pdf};
 use pdfbound_fixtures::{Random, encode, honest};
@@ -22,23 +23,23 @@ fn streams_and_strings_open_with_either_password_or_the_empty_one() {
                 document.value(6).unwrap().get("Title").as_string(),
                 Some(&b"Encrypted"[..])
             );
-            assert_eq!(document.bounds().budget().decoded_bytes(), 100_000);
+            assert_eq!(document.handle().budget().decoded_bytes(), 100_000);
         }
     }
 }
 
 #[test]
-fn a_missing_or_wrong_password_names_the_flag_and_never_itself() {
+fn a_missing_or_wrong_password_is_asked_for_and_never_shown() {
     for scheme in Scheme::ALL {
         let file = Encryptor::new(scheme, b"user", b"owner").with_content("[]", b"text");
         for given in ["", "hunter2"] {
-            let (bounds, given) = (handle(small()), given.as_bytes());
-            let report = pdfbound_document::check(&file, &bounds, given, CheckOptions::default());
+            let (handle, given) = (handle(small()), given.as_bytes());
+            let report = pdfbound_document::check(&file, &handle, given, CheckOptions::default());
             assert_eq!(report.outcome(), Outcome::Unsupported);
             assert!(report.encrypted && report.needs_password());
-            assert!(report.error().unwrap().contains("--password"));
+            assert_eq!(report.advice(), Some(Advice::Password));
             assert!(!format!("{report:?}").contains("hunter2"));
-            let opened = Document::open_with_password(&file[..], bounds, given);
+            let opened = Document::open_with_password(&file[..], handle, given);
             assert!(matches!(opened, Err(Error::NeedsPassword)));
         }
     }

@@ -46,7 +46,7 @@ fn read<'a>(file: &[u8], wanted: impl IntoIterator<Item = &'a (u32, Vec<u8>)>) -
         assert_eq!(document.object(*number).unwrap().bytes, *text, "{number}");
     }
     assert!((1..12 << 20).contains(&document.peak_buffer_bytes()));
-    (document.bounds().budget().decoded_bytes(), document.lookup_bytes())
+    (document.handle().budget().decoded_bytes(), document.lookup_bytes())
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The document layer, through its public interface. The tests of `pdfbound-reader` cover it too.
+//! The document layer, through its public interface.
 
 mod common;
 mod damage;

@@ -1,8 +1,10 @@
 //! A limit's message gives the setting that tripped, its value and the object.
 
 use crate::common::*;
-use pdfbound::{Gate, Settings, SettingsBuilder};
-use pdfbound_document::{Document, Error};
+use pdfbound::limits::SettingsBuilder;
+use pdfbound::outcomes::Setting;
+use pdfbound::{Gate, Settings};
+use pdfbound_document::{Advice, Document, Error};
 
 type Call = fn(&mut Document<&[u8]>) -> Result<(), Error>;
 
@@ -53,8 +55,8 @@ fn each_call_names_the_setting_its_value_and_the_object() {
             let mut document = Document::open(&file[..], handle(builder.build().unwrap())).unwrap();
             let error = call(&mut document).unwrap_err();
             // What a gate reports says as much as the error itself.
-            document.bounds().latch(error.limit().unwrap());
-            let latched = document.bounds().budget().check().unwrap_err();
+            document.handle().latch(error.limit().unwrap());
+            let latched = document.handle().budget().check().unwrap_err();
             for message in [error.to_string(), latched.to_string()] {
                 assert!(message.starts_with(&format!("object {object}: ")), "{message}");
                 assert!(message.ends_with(&format!("; raise {setting}")), "{message}");
@@ -64,10 +66,14 @@ fn each_call_names_the_setting_its_value_and_the_object() {
 }
 
 #[test]
-fn a_report_names_the_setting_and_its_flag() {
-    let error = check(&file()).error().unwrap();
+fn a_report_gives_advice_as_data_and_a_host_spells_it() {
+    let mut report = check(&file());
+    let error = report.error().unwrap();
     assert!(error.starts_with("object 6: filter 1 (FlateDecode), byte "), "{error}");
-    assert!(error.ends_with("raise max_decoded (--max-decoded), which is 1 MiB (1048576 bytes)"));
+    assert!(error.ends_with("raise max_decoded, which is 1 MiB (1048576 bytes)"));
+    assert_eq!(report.advice(), Some(Advice::Raise(Setting::MaxDecoded, 1 << 20)));
+    report.respell(|_| "TheLimit");
+    assert_eq!(report.error().unwrap(), error.replace("max_decoded", "TheLimit"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What holds for any bytes at all. The fuzz targets `document` and `encrypted` call these too.
 
-use pdfbound::{CHUNK_BYTES, Handle, Outcome, Settings};
+use pdfbound::streams::CHUNK_BYTES;
+use pdfbound::{Handle, Outcome, Settings};
 use pdfbound_document::{CheckOptions, CheckReport, Document, Step, check, check_ranges};
 use pdfbound_fixtures::encrypt::{Encryptor, Scheme};
 use pdfbound_fixtures::pdf::Pdf;

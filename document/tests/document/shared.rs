@@ -77,7 +77,7 @@ fn hidden_data_and_huge_images_end_at_their_limits() {
         let report = check_both(&file, "--upload");
         assert_eq!(report.outcome(), Outcome::ImageSizeLimit, "{path:?}");
         let error = report.error().unwrap();
-        assert!(error.starts_with("object ") && error.contains("--max-image"), "{error}");
+        assert!(error.starts_with("object ") && error.contains("raise max_image"), "{error}");
         // A released command gets no new limit, and still learns the size.
         let plain = check_both(&file, "");
         assert_eq!(plain.error(), None, "{path:?}");

@@ -111,7 +111,7 @@ fn repairs_pass_unless_they_lose_data() {
     ] {
         let report = uploaded(&file);
         assert_eq!(report.outcome(), expected, "{what}");
-        assert!(report.error().is_none_or(|error| error.contains("--lenient")), "{what}");
+        assert!(report.error().is_none_or(|error| error.contains("; lenient accepts")), "{what}");
         let lenient = Settings::builder().lenient(true).build().unwrap();
         for options in [CheckOptions::default(), upload()] {
             assert_eq!(check_with(&file, lenient, options).outcome(), Outcome::Repaired, "{what}");
@@ -262,7 +262,7 @@ fn an_images_size_follows_references_and_adds_no_decoded_bytes() {
         let stream = document.stream(6).unwrap();
         match document.image(&stream) {
             Ok(found) => assert_eq!((found, expected), (Some(image), Outcome::Ok)),
-            Err(Error::ImageTooLarge(found)) => assert_eq!((found, limit), (image, 3999)),
+            Err(Error::ImageTooLarge(found, _)) => assert_eq!((found, limit), (image, 3999)),
             Err(other) => panic!("{other}"),
         }
     }

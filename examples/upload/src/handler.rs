@@ -5,11 +5,12 @@ use axum::http::{StatusCode, header::RETRY_AFTER};
 use axum::response::{IntoResponse, Response};
 use axum::{Router, routing::post};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use pdfbound::{Gate, Guard, Outcome, Ticket};
+use pdfbound::limits::Ticket;
+use pdfbound::{Gate, Handle, Outcome};
 use std::sync::Arc;
 
 /// The work done on each upload, on a thread that may block.
-pub type Job = Arc<dyn Fn(&[u8], Guard<'_>) -> Outcome + Send + Sync>;
+pub type Job = Arc<dyn Fn(&[u8], &Handle) -> Outcome + Send + Sync>;
 
 /// Serves `POST /upload`, for bodies of up to `max_body` bytes. The answer is the outcome's code.
 pub fn router(gate: Gate, max_body: usize, job: Job) -> Router {
@@ -29,7 +30,7 @@ async fn upload(gate: Gate, max_body: usize, job: Job, body: Body) -> Response {
         None => return (StatusCode::REQUEST_TIMEOUT, "body-timeout").into_response(),
     };
     // The permit and the body go with the job, which may outlive this request.
-    let worker = tokio::task::spawn_blocking(move || permit.run(move |guard| job(&file, guard)));
+    let worker = tokio::task::spawn_blocking(move || permit.run(move |handle| job(&file, &handle)));
     let outcome = match in_time(&ticket.0, worker).await {
         Some(Ok(result)) => result.unwrap_or_else(|error| error.outcome()),
         Some(Err(_)) => Outcome::WorkerFailed,

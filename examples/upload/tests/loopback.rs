@@ -1,6 +1,6 @@
 //! The handler behind a real server. Latches order the events, and the tests move the clock.
 
-use pdfbound::{Gate, Guard, Outcome, Settings};
+use pdfbound::{Gate, Handle, Outcome, Settings};
 use pdfbound_fixtures::{pdf, read};
 use pdfbound_upload_example::{Job, check, router, status};
 use std::net::SocketAddr;
@@ -170,12 +170,12 @@ async fn a_job_past_its_deadline_keeps_its_permit_until_it_ends() {
 #[tokio::test]
 async fn a_client_that_goes_away_cancels_its_job() {
     let (report, mut reports) = unbounded_channel();
-    let server = Server::start(Arc::new(move |_, guard: Guard<'_>| {
+    let server = Server::start(Arc::new(move |_, handle: &Handle| {
         report.send(None).unwrap();
-        while guard.budget().check().is_ok() {
+        while handle.budget().check().is_ok() {
             std::thread::yield_now();
         }
-        report.send(guard.budget().check().err().map(|error| error.outcome())).unwrap();
+        report.send(handle.budget().check().err().map(|error| error.outcome())).unwrap();
         Outcome::Ok
     }))
     .await;

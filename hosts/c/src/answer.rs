@@ -1,8 +1,11 @@
 //! What a task comes to, and the view that C gets of it.
 
+use crate::error::c_text;
 use crate::image::pdfbound_image;
 use crate::outcome::{checksum_number, outcome_number, pdfbound_checksum, pdfbound_outcome};
-use pdfbound::{Cause, Checksum, Decoded, Outcome};
+use pdfbound::Outcome;
+use pdfbound::outcomes::Checksum;
+use pdfbound::streams::Decoded;
 use pdfbound_document::image::Image;
 use pdfbound_document::{CheckReport, Data, Error, RangeDocument, Repair, StreamReader};
 use serde::Serialize;
@@ -54,7 +57,7 @@ impl pdfbound_answer {
     pub(crate) fn of_failure(error: &Error) -> Self {
         let mut answer = Self::empty(error.outcome());
         answer.needs_password = matches!(error, Error::NeedsPassword).into();
-        if let Error::ImageTooLarge(image) = *error {
+        if let Error::ImageTooLarge(image, _) = *error {
             answer.image = image.into();
         }
         answer
@@ -69,10 +72,7 @@ impl pdfbound_answer {
         let mut answer = Self::of_bytes(outcome, bytes);
         answer.checksum = checksum_number(checksum);
         answer.repairs = repairs as u64;
-        let name = codec.unwrap_or_default().bytes().take(PDFBOUND_CODEC_BYTES - 1);
-        for (place, byte) in answer.stops_at.iter_mut().zip(name) {
-            *place = byte as c_char;
-        }
+        answer.stops_at = c_text(codec.unwrap_or_default());
         answer
     }
 }
@@ -95,7 +95,8 @@ pub(crate) enum Answer {
 
 /// Only a kind of value that this crate does not know can fail to serialise.
 fn json(value: &impl Serialize) -> Result<Vec<u8>, Error> {
-    serde_json::to_vec(value).map_err(|_| Cause::WorkerFailed.into())
+    let failed = pdfbound::Error::other(Outcome::WorkerFailed, "a value has no spelling in JSON");
+    serde_json::to_vec(value).map_err(|_| failed.into())
 }
 
 impl Answer {

@@ -1,8 +1,9 @@
 //! What every call does at the boundary: check pointers, catch panics, hand results over.
 
-use crate::error::{Failure, pdfbound_error};
+use crate::error::{Failure, PANICKED, pdfbound_error};
 use crate::outcome::{PDFBOUND_OK, pdfbound_outcome};
-use pdfbound::{Cause, Repair};
+use pdfbound::Cause;
+use pdfbound::outcomes::Repair;
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -14,7 +15,7 @@ pub(crate) fn call(
     body: impl FnOnce() -> Result<(), Failure>,
 ) -> pdfbound_outcome {
     let result = catch_unwind(AssertUnwindSafe(body));
-    let Err(failure) = result.unwrap_or_else(|_| Err(Cause::WorkerFailed.into())) else {
+    let Err(failure) = result.unwrap_or_else(|_| Err(PANICKED.into())) else {
         return PDFBOUND_OK;
     };
     let described = failure.describe();

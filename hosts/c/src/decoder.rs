@@ -6,7 +6,8 @@ use crate::error::{Failure, pdfbound_error};
 use crate::outcome::{checksum_number, pdfbound_checksum, pdfbound_outcome};
 use crate::plan::pdfbound_plan;
 use crate::progress::Progress;
-use pdfbound::{CHUNK_BYTES, Decoder, Status, Workspace};
+use pdfbound::streams::{CHUNK_BYTES, Status};
+use pdfbound::{Decoder, Workspace};
 use std::mem::MaybeUninit;
 
 /// The most output that one step gives.

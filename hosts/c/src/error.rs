@@ -1,13 +1,32 @@
 //! Failures and repairs, and how they are described to C.
 
 use crate::outcome::{PDFBOUND_REPAIRED, outcome_number, pdfbound_outcome};
-use pdfbound::{Cause, Error, FilterTextError, Outcome, Repair, SettingsError};
+use pdfbound::limits::SettingsError;
+use pdfbound::outcomes::Repair;
+use pdfbound::streams::FilterTextError;
+use pdfbound::{Cause, Error, Outcome};
+use pdfbound_document::Advice;
 use std::ffi::c_char;
 
 /// Stands for an offset or an index that is not known.
 pub const PDFBOUND_NONE: u64 = 0xffff_ffff_ffff_ffff;
 /// The size of an error's message, with its NUL.
 pub const PDFBOUND_MESSAGE_BYTES: usize = 256;
+
+/// The size of an option's name, with its NUL.
+pub const PDFBOUND_ADVICE_BYTES: usize = 24;
+
+pub(crate) const PANICKED: Error = Error::other(Outcome::WorkerFailed, "the library panicked");
+
+/// As much of `text` as fits before a NUL.
+pub(crate) fn c_text<const N: usize>(text: &str) -> [c_char; N] {
+    let len = (0..N).rfind(|&len| text.is_char_boundary(len)).unwrap_or(0);
+    let mut characters = [0; N];
+    for (place, byte) in characters.iter_mut().zip(text.bytes().take(len)) {
+        *place = byte as c_char;
+    }
+    characters
+}
 
 /// A failure, or a fault that lenient mode got past. It holds no pointers and needs no freeing.
 #[repr(C)]
@@ -23,29 +42,39 @@ pub struct pdfbound_error {
     pub is_repairable: u32,
     /// 1 for a repair after which the output is only a prefix, or fails its checksum.
     pub loses_data: u32,
-    /// Zeros, kept for later fields.
-    pub reserved: [u64; 4],
+    /// The option that would get past the failure, such as "max_decoded", "lenient" or "password", or
+    /// an empty string. The message ends with advice that names it.
+    pub advice: [c_char; PDFBOUND_ADVICE_BYTES],
+    /// If that option is a limit, its present value: in bytes, or for "timeout" in nanoseconds.
+    pub advice_value: u64,
     /// The stage, offset and cause in words: UTF-8, ended by a NUL.
     pub message: [c_char; PDFBOUND_MESSAGE_BYTES],
 }
 
 impl pdfbound_error {
     fn new(outcome: pdfbound_outcome, text: &str, fault: Option<Error>) -> Self {
-        let fits = |&len: &usize| text.is_char_boundary(len);
-        let len = (0..PDFBOUND_MESSAGE_BYTES).rfind(fits).unwrap_or(0);
-        let mut message = [0; PDFBOUND_MESSAGE_BYTES];
-        for (place, byte) in message.iter_mut().zip(text.bytes().take(len)) {
-            *place = byte as c_char;
-        }
         Self {
             outcome,
             stage: fault.and_then(|fault| fault.stage()).map_or(-1, |(stage, _)| stage as i32),
             offset: fault.and_then(|fault| fault.offset()).unwrap_or(PDFBOUND_NONE),
             is_repairable: fault.is_some_and(|fault| fault.is_repairable()).into(),
             loses_data: 0,
-            reserved: [0; 4],
-            message,
+            advice: c_text(""),
+            advice_value: 0,
+            message: c_text(text),
         }
+    }
+
+    fn of_failure(error: &pdfbound_document::Error) -> Self {
+        let fault =
+            if let pdfbound_document::Error::Data(fault) = error { Some(*fault) } else { None };
+        let mut described =
+            Self::new(outcome_number(error.outcome()), &error.spelt(Advice::name), fault);
+        described.advice = c_text(error.advice().map_or("", Advice::name));
+        if let Some(Advice::Raise(_, value)) = error.advice() {
+            described.advice_value = value;
+        }
+        described
     }
 
     pub(crate) fn of_repair(repair: Repair) -> Self {
@@ -64,8 +93,7 @@ impl pdfbound_error {
 
 /// Why a call failed.
 pub(crate) enum Failure {
-    Library(Error),
-    Document(pdfbound_document::Error),
+    Library(pdfbound_document::Error),
     FilterText(FilterTextError),
     Settings(SettingsError),
     Json(&'static str, serde_json::Error),
@@ -75,30 +103,27 @@ pub(crate) enum Failure {
 
 impl Failure {
     pub(crate) fn describe(&self) -> pdfbound_error {
-        let (outcome, text, fault) = match self {
-            Self::Library(error) | Self::Document(pdfbound_document::Error::Data(error)) => {
-                (error.outcome(), error.to_string(), Some(*error))
-            }
-            Self::Document(error) => (error.outcome(), error.to_string(), None),
-            Self::Settings(error) => (Outcome::InvalidUse, error.to_string(), None),
-            Self::Json(name, error) => (Outcome::InvalidUse, format!("`{name}`: {error}"), None),
-            Self::FilterText(error) => (error.outcome(), error.to_string(), None),
-            Self::Null(name) => (Outcome::InvalidUse, format!("`{name}` must not be NULL"), None),
-            Self::Misuse(rule) => (Outcome::InvalidUse, (*rule).to_owned(), None),
+        let (outcome, text) = match self {
+            Self::Library(error) => return pdfbound_error::of_failure(error),
+            Self::Settings(error) => (Outcome::InvalidUse, error.to_string()),
+            Self::Json(name, error) => (Outcome::InvalidUse, format!("`{name}`: {error}")),
+            Self::FilterText(error) => (error.outcome(), error.to_string()),
+            Self::Null(name) => (Outcome::InvalidUse, format!("`{name}` must not be NULL")),
+            Self::Misuse(rule) => (Outcome::InvalidUse, (*rule).to_owned()),
         };
-        pdfbound_error::new(outcome_number(outcome), &text, fault)
+        pdfbound_error::new(outcome_number(outcome), &text, None)
     }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::Library(error)
+        Self::Library(error.into())
     }
 }
 
 impl From<pdfbound_document::Error> for Failure {
     fn from(error: pdfbound_document::Error) -> Self {
-        Self::Document(error)
+        Self::Library(error)
     }
 }
 

@@ -5,7 +5,8 @@ use crate::budget::pdfbound_budget;
 use crate::error::pdfbound_error;
 use crate::outcome::pdfbound_outcome;
 use crate::settings::pdfbound_settings;
-use pdfbound::{Gate, Handle, Permit, Ticket};
+use pdfbound::limits::{Permit, Ticket};
+use pdfbound::{Gate, Handle};
 use std::mem::MaybeUninit;
 use std::sync::{Mutex, PoisonError};
 

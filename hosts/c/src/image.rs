@@ -5,7 +5,7 @@ use crate::budget::pdfbound_budget;
 use crate::error::{Failure, pdfbound_error};
 use crate::json;
 use crate::outcome::pdfbound_outcome;
-use pdfbound::{Budget, Error, Filter, Mode, Plan, Settings};
+use pdfbound::{Budget, Error, Filter, Mode, Plan};
 use pdfbound_document::Value;
 use pdfbound_document::image::{Image, Meter};
 use std::ffi::{CStr, c_char};
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn pdfbound_image_measure(
         let dictionary = value(dictionary, "dictionary")?;
         let parameters = value(parameters, "parameters")?;
         let codec = codec.map(full_name).transpose()?;
-        let limit = handle.settings().max_image().unwrap_or(Settings::DEFAULT_MAX_IMAGE);
+        let limit = handle.settings().max_image();
         let Some(mut meter) = Meter::new(&dictionary, codec, &parameters, limit) else {
             return Ok(());
         };

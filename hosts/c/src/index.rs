@@ -7,34 +7,44 @@ use crate::error::{Failure, pdfbound_error};
 use crate::outcome::pdfbound_outcome;
 use crate::progress::Progress;
 use crate::pull::{pdfbound_range, pdfbound_summary};
-use pdfbound::{Index, OwnedIndex, Pull, SharedBytes};
+use pdfbound::objects::{SharedIndex, SharedLookup, Summary};
+use pdfbound::{Cause, OwnedIndex, Pull, Slot};
 use std::mem::MaybeUninit;
 
 /// The usual memory for an index: 8 MiB.
 pub const PDFBOUND_DEFAULT_INDEX_MEMORY: usize = 8_388_608;
 
-/// What one pass learnt about a container, so that each later lookup decodes only a small part.
+/// What one pass learnt about a container, so that each later lookup decodes only a small part. It
+/// keeps what its last lookups decoded, so lookups in order decode the container about once together.
 pub struct pdfbound_index {
-    index: OwnedIndex,
+    /// The pass, until it has ended well.
+    building: Option<OwnedIndex>,
+    built: Option<SharedIndex>,
+    summary: Summary,
+    max_object: u64,
     budget: pdfbound_budget,
     progress: Progress,
 }
 
 impl pdfbound_index {
-    pub(crate) fn built(&self) -> Result<&Index<SharedBytes>, Failure> {
+    pub(crate) fn look_up(&self, slot: Slot) -> Result<SharedLookup, Failure> {
         self.progress.check()?;
-        Ok(self.index.shared()?)
+        Ok(self.built.as_ref().ok_or(Cause::OutOfOrder)?.look_up(slot, self.max_object)?)
     }
 
     fn feed(&mut self, input: &[u8]) -> Result<(), Failure> {
         self.progress.check()?;
+        let pass = self.building.as_mut().ok_or(Failure::Misuse("the index is already built"))?;
+        let fed = self.progress.advance(|| {
+            pass.feed(&self.budget.get(), input)?;
+            Ok(pass.wants().is_none())
+        });
+        self.summary = pass.summary().clone();
+        fed?;
         if self.progress.has_ended() {
-            return Err(Failure::Misuse("the index is already built"));
+            self.built = self.building.take().map(SharedIndex::new).transpose()?;
         }
-        Ok(self.progress.advance(|| {
-            self.index.feed(&self.budget.get(), input)?;
-            Ok(self.index.wants().is_none())
-        })?)
+        Ok(())
     }
 }
 
@@ -54,8 +64,14 @@ pub extern "C" fn pdfbound_index_new(
         if isize::try_from(index_memory).is_err() {
             return Err(Failure::Misuse("`index_memory` is negative or too large"));
         }
-        let index = OwnedIndex::for_sharing(&container.0, index_memory as u64)?;
-        Ok(pdfbound_index { index, budget: budget.clone(), progress: Progress::default() })
+        Ok(pdfbound_index {
+            building: Some(OwnedIndex::new(&container.0, index_memory as u64)?),
+            built: None,
+            summary: Summary::default(),
+            max_object: container.0.max_object(),
+            budget: budget.clone(),
+            progress: Progress::default(),
+        })
     })
 }
 
@@ -65,7 +81,9 @@ pub extern "C" fn pdfbound_index_wants(
     index: Option<&pdfbound_index>,
     result: Option<&mut MaybeUninit<pdfbound_range>>,
 ) -> pdfbound_outcome {
-    get(index, result, |index| Some(pdfbound_range::new(index.index.wants(), &index.progress)))
+    get(index, result, |index| {
+        Some(pdfbound_range::new(index.building.as_ref().and_then(Pull::wants), &index.progress))
+    })
 }
 
 /// Takes bytes, by the rules of `pdfbound_lookup_feed`.
@@ -89,7 +107,7 @@ pub extern "C" fn pdfbound_index_summary(
     index: Option<&pdfbound_index>,
     result: Option<&mut MaybeUninit<pdfbound_summary>>,
 ) -> pdfbound_outcome {
-    get(index, result, |index| Some(pdfbound_summary::new(index.index.summary(), &index.progress)))
+    get(index, result, |index| Some(pdfbound_summary::new(&index.summary, &index.progress)))
 }
 
 /// The repair at `place`, which is below the summary's `repairs`.
@@ -99,7 +117,7 @@ pub extern "C" fn pdfbound_index_repair(
     place: usize,
     result: Option<&mut MaybeUninit<pdfbound_error>>,
 ) -> pdfbound_outcome {
-    get(index, result, |index| nth_repair(index.index.summary().repairs(), place))
+    get(index, result, |index| nth_repair(index.summary.repairs(), place))
 }
 
 /// Frees the handle. Lookups that use the index keep its memory until they are freed too.

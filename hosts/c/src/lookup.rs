@@ -8,7 +8,8 @@ use crate::index::pdfbound_index;
 use crate::outcome::pdfbound_outcome;
 use crate::progress::Progress;
 use crate::pull::{pdfbound_range, pdfbound_summary};
-use pdfbound::{Cause, Error, Growing, IndexedLookup, Lookup, Pull, SharedBytes, Slot, Workspace};
+use pdfbound::objects::SharedLookup;
+use pdfbound::{Cause, Error, Growing, Lookup, Pull, Slot, Workspace};
 use std::mem::MaybeUninit;
 
 /// Asks for one object.
@@ -37,7 +38,7 @@ impl Objects for Lookup<Vec<Slot>, Workspace, Growing<u8>> {
     }
 }
 
-impl Objects for IndexedLookup<SharedBytes, Workspace, Growing<u8>> {
+impl Objects for SharedLookup {
     fn at(&self, place: usize) -> Result<&[u8], Error> {
         if place == 0 { self.object() } else { Err(Cause::InvalidArgument.into()) }
     }
@@ -54,11 +55,6 @@ impl pdfbound_lookup {
     fn new(objects: impl Objects + 'static, budget: &pdfbound_budget) -> Self {
         Self { objects: Box::new(objects), budget: budget.clone(), progress: Progress::default() }
     }
-}
-
-/// It needs no limit of its own: `max_object` bounds each object, and the budget their sum.
-fn store() -> Growing<u8> {
-    Growing::new(u64::MAX)
 }
 
 /// Sets up a lookup of `count` objects, which costs one pass however many they are.
@@ -82,13 +78,15 @@ pub unsafe extern "C" fn pdfbound_lookup_new(
         let refused = Failure::Misuse("there are more slots than can be allocated");
         slots.try_reserve_exact(count).map_err(|_| refused)?;
         slots.extend(asked.iter().map(pdfbound_slot::to_slot));
-        let lookup = Lookup::new(&container.0, slots, Workspace::new(), store())?;
+        // The store needs no limit of its own: `max_object` bounds each object, and the budget their sum.
+        let lookup = Lookup::new(&container.0, slots, Workspace::new(), Growing::new(u64::MAX))?;
         Ok(pdfbound_lookup::new(lookup, budget))
     })
 }
 
-/// Sets up a lookup of one object, at place 0, by way of an index that is built. It fails later
-/// with PDFBOUND_IO_ERROR if the bytes that it is fed are not those that the index was built from.
+/// Sets up a lookup of one object, at place 0, by way of an index that is built. It wants no
+/// bytes if the index has the object in memory. It fails later with PDFBOUND_IO_ERROR if the bytes that
+/// it is fed are not those that the index was built from.
 #[unsafe(no_mangle)]
 pub extern "C" fn pdfbound_lookup_new_indexed(
     index: Option<&pdfbound_index>,
@@ -99,9 +97,7 @@ pub extern "C" fn pdfbound_lookup_new_indexed(
 ) -> pdfbound_outcome {
     create(result, error, || {
         let (index, budget) = (required(index, "index")?, required(budget, "budget")?);
-        let (built, slot) = (index.built()?, required(slot, "slot")?.to_slot());
-        let lookup =
-            IndexedLookup::new(built.container(), built.clone(), slot, Workspace::new(), store())?;
+        let lookup = index.look_up(required(slot, "slot")?.to_slot())?;
         Ok(pdfbound_lookup::new(lookup, budget))
     })
 }

@@ -1,6 +1,7 @@
 //! The numbers and codes of outcomes and checksum verdicts. Neither ever changes.
 
-use pdfbound::{Checksum, Outcome};
+use pdfbound::Outcome;
+use pdfbound::outcomes::Checksum;
 use std::ffi::{CStr, c_char};
 use std::ptr;
 

@@ -3,7 +3,8 @@
 use crate::boundary::{array, check_flags, create, get, required, string};
 use crate::error::{Failure, pdfbound_error};
 use crate::outcome::pdfbound_outcome;
-use pdfbound::{Filter, Mode, Plan, Stage};
+use pdfbound::storage::Stage;
+use pdfbound::{Filter, Mode, Plan};
 use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
 

@@ -1,7 +1,8 @@
 //! Whether a handle's work has ended, and how.
 
+use crate::error::PANICKED;
 use crate::outcome::{outcome_number, pdfbound_outcome};
-use pdfbound::{Cause, Error, Outcome};
+use pdfbound::{Error, Outcome};
 
 #[derive(Default)]
 pub(crate) struct Progress(Option<Result<(), Error>>);
@@ -14,7 +15,7 @@ impl Progress {
     ) -> Result<(), Error> {
         self.check()?;
         // This stays in place if `work` unwinds, so half-updated state is never used again.
-        self.0 = Some(Err(Cause::WorkerFailed.into()));
+        self.0 = Some(Err(PANICKED));
         self.0 = work().map(|done| done.then_some(())).transpose();
         self.check()
     }

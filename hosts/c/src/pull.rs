@@ -2,7 +2,7 @@
 
 use crate::outcome::{checksum_number, pdfbound_checksum, pdfbound_outcome};
 use crate::progress::Progress;
-use pdfbound::Summary;
+use pdfbound::objects::Summary;
 use std::ops::Range;
 
 /// The bytes of the host's source that are wanted next. The range can be empty: feed 0 bytes then.

@@ -6,11 +6,11 @@
 use crate::answer::{Answer, pdfbound_answer};
 use crate::boundary::{array, call, check_flags, create, get, required};
 use crate::budget::pdfbound_budget;
-use crate::error::{Failure, pdfbound_error};
+use crate::error::{Failure, PANICKED, pdfbound_error};
 use crate::outcome::pdfbound_outcome;
 use crate::plan::{PDFBOUND_LENIENT, parse_filters};
 use crate::pull::pdfbound_range;
-use pdfbound::{Cause, Guard, Outcome};
+use pdfbound::{Handle, Outcome};
 use pdfbound_document::{Error, Step, Task};
 use std::ffi::c_char;
 use std::mem::{self, MaybeUninit};
@@ -43,7 +43,7 @@ impl pdfbound_task {
 
     /// Takes the state out. If the caller unwinds, the task stays failed.
     fn take(&mut self) -> State {
-        mem::replace(&mut self.0, State::Failed(Cause::WorkerFailed.into()))
+        mem::replace(&mut self.0, State::Failed(PANICKED.into()))
     }
 
     /// The range that it wants, which is empty at a pause, or `None` once it is answered.
@@ -102,7 +102,7 @@ pub unsafe extern "C" fn pdfbound_decode(
         // SAFETY: the caller vouches for `count` strings and `len` bytes during this call.
         let (filters, input) =
             unsafe { (parse_filters(filters, count)?, array(input, len, "input")?) };
-        decoded(budget, flags, |guard| guard.decode(&filters, input))
+        decoded(budget, flags, |handle| handle.decode(&filters, input))
     })
 }
 
@@ -127,7 +127,7 @@ pub unsafe extern "C" fn pdfbound_decode_up_to(
         // SAFETY: the caller vouches for `count` strings and `len` bytes during this call.
         let (filters, input) =
             unsafe { (parse_filters(filters, count)?, array(input, len, "input")?) };
-        decoded(budget, flags, |guard| guard.decode_up_to(&filters, input, max_stream))
+        decoded(budget, flags, |handle| handle.decode_up_to(&filters, input, max_stream))
     })
 }
 
@@ -135,7 +135,7 @@ pub unsafe extern "C" fn pdfbound_decode_up_to(
 fn decoded(
     budget: Option<&pdfbound_budget>,
     flags: u32,
-    decode: impl FnOnce(Guard<'_>) -> Result<pdfbound::Decoded, pdfbound::Error>,
+    decode: impl FnOnce(&Handle) -> Result<pdfbound::streams::Decoded, pdfbound::Error>,
 ) -> Result<pdfbound_task, Failure> {
     let handle = required(budget, "budget")?.handle();
     check_flags(flags, PDFBOUND_LENIENT)?;
@@ -143,7 +143,7 @@ fn decoded(
     if flags & PDFBOUND_LENIENT != 0 {
         settings = settings.to_builder().lenient(true).build().map_err(Failure::Settings)?;
     }
-    let decoded = decode(Guard::new(&handle.budget(), &settings))?;
+    let decoded = decode(&handle.with_settings(settings))?;
     Ok(pdfbound_task(State::Answered(Answer::Decoded(Box::new(decoded)))))
 }
 

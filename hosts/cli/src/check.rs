@@ -1,7 +1,7 @@
 //! `pdfbound check`: each file is a job, and the reports come in the order of the files.
 
 use crate::args::Check;
-use crate::failure::{Failure, Status};
+use crate::failure::{Failure, Status, flag};
 use crate::workers::Workers;
 use crate::{file, summary, text, watchdog};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -37,7 +37,7 @@ pub fn run(
     let mut out = BufWriter::new(io::stdout().lock());
 
     for (place, path) in files.iter().enumerate() {
-        let report = loop {
+        let mut report = loop {
             while workers.has_room()
                 && let Some((place, path)) = waiting.next()
             {
@@ -55,6 +55,7 @@ pub fn run(
             }
             bar.tick();
         };
+        report.respell(flag);
         let write = || summary::write(&report, path, json, check.upload, &mut out);
         watchdog::within(settings.timeout(), || bar.suspend(write))?;
         *outcomes.entry(report.outcome().code()).or_default() += 1;

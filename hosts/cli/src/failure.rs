@@ -1,7 +1,8 @@
 //! Failures in words, with the flag that would help, and their exit status.
 
 use pdfbound::Outcome;
-use pdfbound_document::{Error, exit_status};
+use pdfbound::outcomes::Setting;
+use pdfbound_document::{Advice, Error, exit_status};
 use std::process::ExitCode;
 use std::{fmt, io};
 
@@ -24,6 +25,20 @@ impl From<Outcome> for Status {
 impl From<Status> for ExitCode {
     fn from(status: Status) -> Self {
         status.0.into()
+    }
+}
+
+/// The command line's spelling of an option.
+pub fn flag(advice: Advice) -> &'static str {
+    match advice {
+        Advice::Raise(Setting::MaxDecoded | Setting::MaxLookup, _) => "--max-decoded",
+        Advice::Raise(Setting::MaxObject, _) => "--max-object",
+        Advice::Raise(Setting::MaxImage, _) => "--max-image",
+        Advice::Raise(Setting::Timeout, _) => "--timeout",
+        Advice::Lenient => "--lenient",
+        Advice::Password => "--password or --password-file",
+        Advice::Upload => "--upload",
+        other => other.name(),
     }
 }
 
@@ -74,7 +89,7 @@ impl From<Error> for Failure {
             Error::Io(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 Self::new(Outcome::IoError, "")
             }
-            _ => Self::new(error.outcome(), error.with_advice()),
+            _ => Self::new(error.outcome(), error.spelt(flag)),
         }
     }
 }

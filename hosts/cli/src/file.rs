@@ -2,7 +2,8 @@
 
 use crate::failure::Failure;
 use crate::text;
-use pdfbound::{CHUNK_BYTES, Handle};
+use pdfbound::Handle;
+use pdfbound::streams::CHUNK_BYTES;
 use pdfbound_document::{Document, Error};
 use std::fs::File;
 use std::io::{self, Read, Write};

@@ -1,7 +1,8 @@
 //! A check's report, as JSON and for people.
 
 use crate::{text, units};
-use pdfbound::{Checksum, Settings};
+use pdfbound::Settings;
+use pdfbound::outcomes::Checksum;
 use pdfbound_document::{CheckReport, Refusal, StreamReport};
 use serde::Serialize;
 use std::io::{self, Write};

@@ -4,7 +4,8 @@
 //! where it does no work and stands in no other job's way.
 
 use crate::failure::Failure;
-use pdfbound::{Cause, Error, Handle, Setting, Settings};
+use pdfbound::outcomes::Setting;
+use pdfbound::{Cause, Error, Handle, Outcome, Settings};
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -12,6 +13,9 @@ use std::time::{Duration, Instant};
 
 /// How long a job that the deadline stopped has to say so itself, and where it was.
 const GRACE: Duration = Duration::from_millis(100);
+
+const PANICKED: Error = Error::other(Outcome::WorkerFailed, "the job panicked");
+const NO_THREAD: Error = Error::other(Outcome::WorkerFailed, "the job's thread could not start");
 
 /// A job's place in the list, and its result.
 pub type Ended<T> = (usize, Result<T, Error>);
@@ -47,10 +51,10 @@ impl<T: Send + 'static> Workers<T> {
         let started = std::thread::Builder::new().name("pdfbound".to_owned()).spawn(move || {
             let result = catch_unwind(AssertUnwindSafe(|| job(handle)));
             // Nobody listens once the command has ended.
-            let _ = sender.send((place, result.map_err(|_| Cause::WorkerFailed.into())));
+            let _ = sender.send((place, result.map_err(|_| PANICKED)));
         });
         if started.is_err() {
-            let _ = self.sender.send((place, Err(Cause::WorkerFailed.into())));
+            let _ = self.sender.send((place, Err(NO_THREAD)));
         }
     }
 

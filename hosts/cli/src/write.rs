@@ -1,10 +1,11 @@
 //! `pdfbound stream` and `pdfbound decode`, which write decoded data as they go.
 
 use crate::args::{Decode, Stream};
-use crate::failure::{Failure, Status};
+use crate::failure::{Failure, Status, flag};
 use crate::file::{self, Job};
 use crate::text;
-use pdfbound::{CHUNK_BYTES, Decoder, Outcome, Plan, Workspace, parse_filter};
+use pdfbound::streams::CHUNK_BYTES;
+use pdfbound::{Decoder, Outcome, Plan, Workspace, parse_filter};
 use pdfbound_document::{Decoding, Error, StreamReport};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
@@ -17,6 +18,7 @@ pub fn stream(job: &Job, args: &Stream) -> Result<Status, Failure> {
         let mut out = io::stdout().lock();
         let decoding = document.decode(&stream, |chunk| Ok(out.write_all(chunk)?));
         let mut line = StreamReport::new(args.number, stream.repairs(), &decoding);
+        line.respell(flag);
         line.stops_at =
             stream.plan(job.handle.settings().mode()).ok().and_then(|plan| plan.stops_at());
         conclude(&line, &format!("{}: {place}", text::path(&args.file)))?;
@@ -45,6 +47,7 @@ pub fn decode(job: &Job, args: &Decode) -> Result<Status, Failure> {
     let result = copy(path, &mut decoder, job);
     let decoding = Decoding::new(decoder.report().clone(), result);
     let mut line = StreamReport::new(0, [], &decoding);
+    line.respell(flag);
     line.stops_at = plan.stops_at();
     conclude(&line, &place)?;
     if job.json {
@@ -66,7 +69,7 @@ fn copy(path: &Path, decoder: &mut Decoder<Workspace>, job: &Job) -> Result<(), 
         let input = source.fill_buf()?;
         let count = input.len();
         let write = |chunk: &[u8]| out.write_all(chunk).map_err(Error::from);
-        if decoder.for_each(&budget, input, count == 0, write)? == pdfbound::Status::Done {
+        if decoder.for_each(&budget, input, count == 0, write)? == pdfbound::streams::Status::Done {
             return Ok(());
         }
         source.consume(count);

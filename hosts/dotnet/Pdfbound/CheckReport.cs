@@ -1,4 +1,5 @@
 using System.Text.Json;
+using Pdfbound.Native;
 
 namespace Pdfbound;
 
@@ -11,7 +12,7 @@ public sealed class CheckReport
         JsonElement report = parsed.RootElement;
         Json = json;
         Outcome = Outcomes.Parse(Text(report, "outcome")!);
-        Error = Text(report, "error");
+        Error = ErrorOf(report);
         DecodedBytes = long.CreateSaturating(report.GetProperty("decoded_bytes").GetUInt64());
         IsEncrypted = report.GetProperty("encrypted").GetBoolean();
         NeedsPassword = report.GetProperty("needs_password").GetBoolean();
@@ -43,7 +44,7 @@ public sealed class CheckReport
     /// <summary>The listed streams by number, and then the unlisted ones in the order of the file.</summary>
     public IReadOnlyList<StreamReport> Streams { get; }
 
-    /// <summary>The report as <c>pdfbound check --json</c> prints it, without the key <c>file</c>.</summary>
+    /// <summary>The report with the keys of <c>pdfbound check --json</c>, less <c>file</c> and plus <c>advice</c>.</summary>
     public string Json { get; }
 
     /// <summary>Throws the refusal, if there is one.</summary>
@@ -63,6 +64,11 @@ public sealed class CheckReport
     internal static string? Text(JsonElement entry, string key) =>
         entry.TryGetProperty(key, out JsonElement text) ? text.GetString() : null;
 
+    internal static string? ErrorOf(JsonElement entry) =>
+        entry.TryGetProperty("advice", out JsonElement advice)
+            ? Spelling.Of(Text(entry, "error")!, Text(advice, "option"))
+            : Text(entry, "error");
+
     internal static string[] RepairsOf(JsonElement entry) =>
         [.. entry.GetProperty("repairs").EnumerateArray().Select(repair => repair.GetString()!)];
 }
@@ -75,7 +81,7 @@ public sealed class StreamReport
         Number = stream.GetProperty("object").GetUInt32();
         IsListed = !stream.TryGetProperty("listed", out JsonElement listed) || listed.GetBoolean();
         Outcome = Outcomes.Parse(CheckReport.Text(stream, "outcome")!);
-        Error = CheckReport.Text(stream, "error");
+        Error = CheckReport.ErrorOf(stream);
         Bytes = stream.GetProperty("bytes").GetInt64();
         Sha256 = CheckReport.Text(stream, "sha256");
         StopsAt = CheckReport.Text(stream, "stops_at");

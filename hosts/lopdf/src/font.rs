@@ -116,7 +116,7 @@ impl Font {
         file.memory.check(len * longest * PER_DECODED_BYTE)?;
         // Honest maps have one code space, or a few.
         if let Some(map) = self.map.as_ref().filter(|map| map.code_spaces > 16) {
-            file.guard.budget().charge_work(len * map.code_spaces)?;
+            file.handle.budget().charge_work(len * map.code_spaces)?;
         }
 
         let encoding = self.encoding.borrow_dependent();

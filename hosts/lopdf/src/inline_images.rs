@@ -1,10 +1,11 @@
 //! Takes inline images (ISO 32000-1, 8.9.7) out of content.
 
 use pdfbound::Budget;
+use pdfbound::streams::is_white_space;
 use pdfbound_document::content::{Event, Scanner};
 
 fn is_regular(byte: u8) -> bool {
-    !b"\0\t\n\x0c\r ()<>[]{}/%".contains(&byte)
+    !is_white_space(byte) && !b"()<>[]{}/%".contains(&byte)
 }
 
 /// `content` without its inline images, in memory linear in its length.

@@ -12,10 +12,8 @@
 //! # Ok::<(), pdfbound_lopdf::Error>(())
 //! ```
 //!
-//! | To get | With the defaults | With [`Options`] | Under a [`pdfbound::Gate`] |
-//! |---|---|---|---|
-//! | the text | [`text()`] | [`text_with`] | [`extract_text`] |
-//! | a document | [`open`] | [`open_with`] | [`load()`] |
+//! [`text_with`] and [`open_with`] take [`Options`]: limits, a password, or the handle of a job that
+//! runs under a [`pdfbound::Gate`].
 //!
 //! `pdfbound-document` parses, decrypts and decodes the file. What lopdf builds from that is priced
 //! first, against the settings' `max_memory`. Calls that you make on a loaded document are lopdf's
@@ -35,8 +33,6 @@ pub use pdfbound::Settings;
 pub use pdfbound_parser_kit::{Input, Omission, Options, Read};
 
 use lopdf::Document;
-use pdfbound::Guard;
-use pdfbound_document::Source;
 use pdfbound_parser_kit::{Job, extract};
 
 pdfbound_parser_kit::error_type!("lopdf", lopdf::Error);
@@ -57,11 +53,6 @@ pub fn text_with<'a>(
     Ok(Job::with_options(input.into(), options, |job| extract(job, text::Lopdf::default()))?)
 }
 
-/// As [`text()`], in the guard's mode and with the empty password.
-pub fn extract_text(source: &dyn Source, guard: Guard<'_>) -> Result<Read<String>, Error> {
-    Ok(extract(Job::new(source, guard), text::Lopdf::default())?)
-}
-
 /// Loads a path, bytes or a file, in place of [`Document::load`].
 ///
 /// Every stream is decrypted, and decoded as far as its image codec, so that lopdf has no filter
@@ -80,10 +71,4 @@ pub fn open_with<'a>(
     options: &Options,
 ) -> Result<Read<Document>, Error> {
     Ok(Job::with_options(input.into(), options, load::load)?)
-}
-
-/// As [`open`], in the guard's mode and with the empty password. In strict mode a damaged stream
-/// fails the load. Images are limited only if the settings have a `max_image`.
-pub fn load(source: &dyn Source, guard: Guard<'_>) -> Result<Read<Document>, Error> {
-    Ok(load::load(Job::new(source, guard))?)
 }

@@ -5,7 +5,7 @@
 
 use crate::object::{dictionary, object, price};
 use lopdf::{Dictionary, Document, Object, ObjectId};
-use pdfbound::{Mode, Outcome};
+use pdfbound::Mode;
 use pdfbound_document::{Error, Location, Source, Stream, Value};
 use pdfbound_parser_kit::{File, Job, Read, Result, Span, check_size, take};
 
@@ -55,7 +55,6 @@ fn add_objects(file: &mut File<'_>, document: &mut Document) -> Result<Vec<Measu
         Location::Packed { container, index } => (Some(container), index.into()),
     });
     let encryption = file.trailer.get("Encrypt").as_reference().map(|to| to.number);
-    let is_lenient = file.guard.settings().mode() == Mode::Lenient;
 
     let mut streams = Vec::new();
     for (reference, location) in objects {
@@ -65,12 +64,7 @@ fn add_objects(file: &mut File<'_>, document: &mut Document) -> Result<Vec<Measu
         let id = (reference.number, reference.generation);
         match add_object(file, document, id, location) {
             Ok(measured) => streams.extend(measured),
-            Err(error) if error.is_local() => {
-                if error.outcome() == Outcome::Damaged && !is_lenient {
-                    return Err(error);
-                }
-                file.omit(Some(id.0), &error.to_string())?;
-            }
+            Err(error) if error.is_local() => file.omit(Some(id.0), &error.to_string())?,
             Err(error) => return Err(error),
         }
     }
@@ -102,7 +96,7 @@ fn add_object(
         size += chunk.len() as u64;
         Ok(())
     })?;
-    let max_stream = file.guard.settings().max_stream();
+    let max_stream = file.handle.settings().max_stream();
     if size > max_stream {
         check_size(size, file.image(&stream)?, max_stream)
             .map_err(|error| error.in_object(id.0))?;
@@ -129,7 +123,7 @@ fn decode(file: &mut File<'_>, measured: Measured) -> Result<lopdf::Stream> {
     entries.remove(b"Filter");
     let parameters = entries.remove(b"DecodeParms");
     if let Some(codec) = stream.plan(Mode::Strict)?.stop_position() {
-        let filters = stream.filters.iter().flatten().skip(codec);
+        let filters = stream.filters()?.iter().skip(codec);
         entries.set("Filter", filters.map(|filter| filter.name().into()).collect::<Vec<Object>>());
         let parameters = match parameters {
             Some(Object::Reference((number, _))) => {

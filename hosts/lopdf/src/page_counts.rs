@@ -12,7 +12,7 @@ const KID_WORK: u64 = 128;
 /// Replaces each count that no tree of this size could have, and prices those that are left.
 pub(crate) fn limit(file: &mut File<'_>, document: &mut Document) -> Result<()> {
     let all_kids: usize = document.objects.values().map(|node| kids(document, node).len()).sum();
-    file.guard.budget().charge_work(all_kids as u64 * KID_WORK)?;
+    file.handle.budget().charge_work(all_kids as u64 * KID_WORK)?;
     let nodes = document.objects.iter();
     let false_counts: Vec<(ObjectId, usize)> = nodes
         .filter(|(_, node)| count(document, node) > all_kids as u64)

@@ -14,7 +14,8 @@ fn check(name: &str) {
     };
     assert_eq!(text(&file, Settings::default()), expected);
     if name != honest::LARGE {
-        let loaded = gated(Settings::default(), |guard| pdfbound_lopdf::load(&file, guard));
+        let loaded =
+            gated(Settings::default(), |options| pdfbound_lopdf::open_with(&file, options));
         assert_eq!(loaded.err(), Some(expected.0));
     }
 }

@@ -10,7 +10,7 @@ use pdfbound_fixtures::pdf::{Pdf, showing};
 use pdfbound_lopdf::Read;
 
 fn load(file: &[u8], settings: Settings) -> Result<Read<Document>, Outcome> {
-    gated(settings, |guard| pdfbound_lopdf::load(&file, guard))
+    gated(settings, |options| pdfbound_lopdf::open_with(file, options))
 }
 
 /// A page, and a stream 6 that text does not need.
@@ -29,8 +29,7 @@ fn forms_fonts_and_images_are_decoded_under_the_guard() {
 
         let (large, damaged) = (file(expanding(b"")), file(with_wrong_checksum(b"data")));
         assert_eq!(load(&large, tight()).err(), Some(Outcome::DecodedSizeLimit));
-        assert_eq!(load(&damaged, tight()).err(), Some(Outcome::Damaged));
-        assert_eq!(load(&damaged, lenient()).unwrap().outcome(), Outcome::Repaired);
+        assert_eq!(load(&damaged, tight()).unwrap().outcome(), Outcome::Repaired);
         assert_eq!(text(&large, tight()), ok("Page\n"));
     }
 }
@@ -54,7 +53,7 @@ fn object_streams_are_walked_under_the_guard() {
     let loaded = |flate| load(&with_packed_font(flate), tight());
     assert_eq!(loaded(zlib).unwrap().value.extract_text(&[1]).unwrap(), "Packed\n");
     assert_eq!(loaded(expanding).err(), Some(Outcome::DecodedSizeLimit));
-    assert_eq!(loaded(with_wrong_checksum).err(), Some(Outcome::Damaged));
+    assert_eq!(loaded(with_wrong_checksum).unwrap().outcome(), Outcome::Repaired);
     let small_objects = Settings::builder().max_object(1 << 20).build().unwrap();
     let large = with_packed_font(expanding);
     assert_eq!(load(&large, small_objects).err(), Some(Outcome::ObjectSizeLimit));
@@ -74,7 +73,7 @@ fn an_encrypted_file_loads_as_a_plain_one() {
 fn a_stream_with_an_unknown_filter_is_left_out() {
     let read = load(&with_stream("/Filter /PaperDecode", b"\x06"), tight()).unwrap();
     assert!(!read.value.objects.contains_key(&(6, 0)));
-    assert_eq!((read.outcome(), read.left_out), (Outcome::Repaired, vec![6]));
+    assert_eq!((read.outcome(), left_out(&read)), (Outcome::Repaired, vec![6]));
 }
 
 #[test]
@@ -95,7 +94,7 @@ fn a_stray_word_is_a_repair() {
 fn open_goes_on_past_a_damaged_stream() {
     let read = pdfbound_lopdf::open(with_stream("/Filter /FlateDecode", b"\xff\xff\xff")).unwrap();
     assert_eq!(
-        (read.value.extract_text(&[1]).unwrap().as_str(), read.left_out),
+        (read.value.extract_text(&[1]).unwrap().as_str(), left_out(&read)),
         ("Page\n", vec![6])
     );
 }
@@ -107,16 +106,15 @@ fn a_false_page_count_never_reaches_lopdf() {
         .object(5, "<< /Type /Pages /Kids [] /Count 1000000000000 >>")
         .with_table("/Root 1 0 R");
     let read = pdfbound_lopdf::open(file).unwrap();
-    assert_eq!((read.value.get_pages().len(), read.left_out), (1, vec![5]));
+    assert_eq!((read.value.get_pages().len(), left_out(&read)), (1, vec![5]));
 }
 
 #[test]
 fn an_image_is_priced_by_its_codecs_header() {
     let file = with_stream("/Subtype /Image /Width 8 /Height 8 /Filter /DCTDecode", HUGE_JPEG);
     assert_eq!(pdfbound_lopdf::open(&file).unwrap_err().outcome(), Outcome::ImageSizeLimit);
-    assert!(load(&file, Settings::default()).is_ok());
-    let limited = Settings::builder().max_image(1 << 20).build().unwrap();
-    assert_eq!(load(&file, limited).err(), Some(Outcome::ImageSizeLimit));
+    assert_eq!(load(&file, Settings::default()).err(), Some(Outcome::ImageSizeLimit));
+    assert!(load(&file, Settings::builder().max_image(1 << 30).build().unwrap()).is_ok());
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn text_that_lopdf_does_not_give_is_named() {
         .stream(7, form, &showing("Form"))
         .with_table("/Root 1 0 R");
     let read = pdfbound_lopdf::text(&file).unwrap();
-    assert_eq!((read.value.as_str(), read.left_out), ("", vec![7]));
+    assert_eq!((read.value.as_str(), left_out(&read)), ("", vec![7]));
 
     for (content, why) in [
         (&b"/F9 1 Tf (a) Tj"[..], "a font that is missing"),

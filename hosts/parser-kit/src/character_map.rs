@@ -4,9 +4,10 @@
 //! copies a range's array of strings each time that a later entry splits the range, and tries every
 //! code space on every byte that it decodes.
 
-use crate::content::{is_line_end, is_space};
+use crate::content::is_line_end;
 use crate::memory::PER_LOOSE_BYTE;
 use crate::{File, Lease, Result};
+use pdfbound::streams::is_white_space;
 use pdfbound_document::Value;
 use std::collections::BTreeMap;
 
@@ -57,7 +58,7 @@ impl CharacterMap {
     /// at most `max_span` entries of a range that has one string.
     pub fn pay(&self, file: &File<'_>, max_span: u64) -> Result<MapPrice> {
         let len = self.bytes.len() as u64;
-        file.guard.budget().charge_work(len * BYTE_WORK)?;
+        file.handle.budget().charge_work(len * BYTE_WORK)?;
         // Measuring keeps a range for each array, which takes less than this.
         file.memory.check(len * 4)?;
         let measures = Measures::of(&self.bytes, max_span);
@@ -71,7 +72,7 @@ impl CharacterMap {
         file.memory.check(measures.loose_bytes * PER_LOOSE_BYTE + len * 4)?;
 
         let work = (measures.codes + SIMPLE_CODES).saturating_mul(ENTRY_WORK + measures.longest);
-        file.guard.budget().charge_work(work.saturating_add(measures.copied))?;
+        file.handle.budget().charge_work(work.saturating_add(measures.copied))?;
         let Measures { longest, code_spaces, .. } = measures;
         Ok(MapPrice { longest, code_spaces, _lease: lease })
     }
@@ -126,7 +127,7 @@ impl Measures {
         while let Some((&first, after)) = text.split_first() {
             let Some(&(keyword, section)) = SECTIONS.iter().find(|it| text.starts_with(it.0))
             else {
-                measures.loose_bytes += u64::from(!is_space(first));
+                measures.loose_bytes += u64::from(!is_white_space(first));
                 text = after;
                 continue;
             };
@@ -188,7 +189,8 @@ impl Measures {
     /// Takes a hexadecimal string from the start of `text`.
     fn string(&mut self, text: &mut &[u8]) -> Option<Hex> {
         let inside = skip_space(text).strip_prefix(b"<")?;
-        let end = inside.iter().position(|&byte| !byte.is_ascii_hexdigit() && !is_space(byte))?;
+        let end =
+            inside.iter().position(|&byte| !byte.is_ascii_hexdigit() && !is_white_space(byte))?;
         *text = inside[end..].strip_prefix(b">")?;
         let (mut code, mut digits) = (0u32, 0u64);
         for digit in inside[..end].iter().filter_map(|&byte| char::from(byte).to_digit(16)) {
@@ -210,5 +212,5 @@ struct Hex {
 }
 
 fn skip_space(text: &[u8]) -> &[u8] {
-    &text[text.iter().take_while(|&&byte| is_space(byte)).count()..]
+    &text[text.iter().take_while(|&&byte| is_white_space(byte)).count()..]
 }

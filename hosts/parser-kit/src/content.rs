@@ -6,6 +6,7 @@
 
 use crate::memory::PER_LOOSE_BYTE;
 use crate::{File, Lease, Result};
+use pdfbound::streams::is_white_space;
 use pdfbound_document::content::{Event, Operation, Scanner};
 use pdfbound_document::{Error, Stream, Value};
 
@@ -59,7 +60,8 @@ impl Operations {
     pub(crate) fn read(file: &mut File<'_>, contents: Value) -> Result<Self> {
         let lease = file.memory.lease(0)?;
         let mut picker = Picker::new(Self { text: Vec::new(), entries: Vec::new(), lease });
-        let (mut scanner, budget) = (Scanner::new(), file.guard.budget());
+        let (mut scanner, handle) = (Scanner::new(), file.handle.clone());
+        let budget = &handle.budget();
         let mut feed = |chunk: &[u8]| {
             picker.push(chunk);
             scanner.feed(chunk, budget, &mut |event| picker.take(event))?;
@@ -127,7 +129,7 @@ fn decode(
     stream: &Stream,
     sink: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
-    let result = match stream.plan(file.guard.settings().mode()) {
+    let result = match stream.plan(file.handle.settings().mode()) {
         Ok(plan) if plan.stops_at().is_some() => {
             file.omit(Some(stream.number), "the content is encoded as an image")
         }
@@ -165,7 +167,7 @@ impl Picker {
         let mut done = 0;
         if let Some(covered) = self.next.checked_sub(self.recent_start) {
             let rest = &self.recent[covered as usize..];
-            let spaces = rest.iter().take_while(|&&byte| is_space(byte)).count();
+            let spaces = rest.iter().take_while(|&&byte| is_white_space(byte)).count();
             self.next += spaces as u64;
             done = covered as usize + spaces;
         }
@@ -201,7 +203,8 @@ impl Picker {
             Some(Operator::LineEnd) => self.picked.push(Operator::LineEnd, b"", operation),
             Some(operator) => {
                 let text = text(&self.recent, self.recent_start, self.next, operation.end);
-                let text = text.ok_or(Error::Limit("a text operation is over 4 MiB long"))?;
+                let text =
+                    text.ok_or(Error::structure_limit("a text operation is over 4 MiB long"))?;
                 self.picked.push(operator, text, operation)
             }
             None => Ok(()),
@@ -225,7 +228,7 @@ fn text(recent: &[u8], offset: u64, start: u64, end: u64) -> Option<&[u8]> {
     loop {
         let skipped = match text.first() {
             Some(b'%') => text.iter().take_while(|&&byte| !is_line_end(byte)).count(),
-            Some(&byte) if is_space(byte) => 1,
+            Some(&byte) if is_white_space(byte) => 1,
             _ => return Some(text).filter(|text| text.len() <= MAX_OPERATION),
         };
         text = &text[skipped..];
@@ -256,10 +259,6 @@ fn blank_comments(text: &mut [u8]) {
             _ => {}
         }
     }
-}
-
-pub(crate) fn is_space(byte: u8) -> bool {
-    matches!(byte, 0 | b'\t' | b'\n' | 0x0c | b'\r' | b' ')
 }
 
 pub(crate) fn is_line_end(byte: u8) -> bool {

@@ -2,7 +2,8 @@
 
 use crate::memory::weigh_as_read;
 use crate::{Lease, Memory, Omission, Read, Result};
-use pdfbound::{Budget, Cause, Guard, Setting};
+use pdfbound::outcomes::Setting;
+use pdfbound::{Cause, Handle};
 use pdfbound_document::image::Image;
 use pdfbound_document::{Document, Error, Location, Reference, Repair, Source, Stream, Value};
 use std::collections::BTreeSet;
@@ -19,10 +20,8 @@ const MAX_DEFAULT_MEMORY: u64 = 1 << 30;
 const RECENT_REPAIRS: usize = 64;
 /// The memory of a repair or an omission, apart from its text.
 const NOTE_BYTES: u64 = 256;
-/// A chain of references this long is taken for a loop.
-const MAX_HOPS: usize = 32;
 
-type Reader<'a> = Document<&'a dyn Source, Guard<'a>>;
+type Reader<'a> = Document<&'a dyn Source>;
 
 /// How much of a document a job may hold at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,35 +33,29 @@ pub enum Span {
 }
 
 /// A file that is yet to be opened, and the rules to read it under.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Job<'a> {
     /// The file.
     pub source: &'a dyn Source,
-    pub(crate) guard: Guard<'a>,
+    pub(crate) handle: Handle,
     pub(crate) password: &'a [u8],
     /// Whether text goes on past a stream that cannot be read at all.
     pub(crate) skips_damage: bool,
 }
 
 impl<'a> Job<'a> {
-    /// A job under the caller's own guard, with the empty password.
-    pub fn new(source: &'a dyn Source, guard: Guard<'a>) -> Self {
-        Self { source, guard, password: b"", skips_damage: false }
-    }
-
-    /// Opens the file for the length of `work`. A limit trips the budget, so that a gate reports it
+    /// Opens the file for the length of `work`. A limit trips the handle, so that a gate reports it
     /// whatever the caller does.
-    pub fn run<T>(self, span: Span, work: impl FnOnce(File<'_>) -> Result<T>) -> Result<T> {
-        let paid = self.guard.budget().already_paid(u64::MAX);
-        let result = File::open(self, &paid, span).and_then(work);
+    pub fn run<T>(&self, span: Span, work: impl FnOnce(File<'_>) -> Result<T>) -> Result<T> {
+        let result = File::open(self, span).and_then(work);
         if let Some(limit) = result.as_ref().err().and_then(Error::limit) {
-            self.guard.latch(limit);
+            self.handle.latch(limit);
         }
         result
     }
 
-    fn open(self) -> Result<Reader<'a>> {
-        Document::open_with_password(self.source, self.guard, self.password)
+    fn open(&self) -> Result<Reader<'a>> {
+        Document::open_with_password(self.source, self.handle.clone(), self.password)
     }
 
     fn memory_limit(&self, span: Span) -> Result<u64> {
@@ -71,13 +64,13 @@ impl<'a> Job<'a> {
             Span::Document => self.source.size()?.saturating_mul(MEMORY_PER_FILE_BYTE),
         };
         let default = DEFAULT_MEMORY.saturating_add(extra).min(MAX_DEFAULT_MEMORY);
-        Ok(self.guard.settings().max_memory().unwrap_or(default))
+        Ok(self.handle.settings().max_memory().unwrap_or(default))
     }
 }
 
 impl fmt::Debug for Job<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Job").field("guard", &self.guard).finish_non_exhaustive()
+        f.debug_struct("Job").field("handle", &self.handle).finish_non_exhaustive()
     }
 }
 
@@ -87,7 +80,7 @@ pub struct File<'a> {
     /// The reader.
     pub document: Reader<'a>,
     /// The budget and settings.
-    pub guard: Guard<'a>,
+    pub handle: Handle,
     /// The meter.
     pub memory: Memory,
     /// The trailer. It has a `/Root`.
@@ -102,15 +95,15 @@ pub struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    fn open(job: Job<'a>, paid: &'a Budget<'a>, span: Span) -> Result<Self> {
+    fn open(job: &Job<'a>, span: Span) -> Result<Self> {
         let mut document = job.open()?;
         let mut file = Self {
             trailer: document.trailer()?,
             document,
-            guard: job.guard,
+            handle: job.handle.clone(),
             memory: Memory::new(job.memory_limit(span)?),
             page: None,
-            paid: Job { guard: Guard::new(paid, job.guard.settings()), ..job },
+            paid: Job { handle: job.handle.already_paid(u64::MAX), ..*job },
             paid_document: None,
             repairs: Vec::new(),
             omissions: BTreeSet::new(),
@@ -155,7 +148,7 @@ impl<'a> File<'a> {
 
     /// `value`, or what it refers to. A missing object is null, and so is a loop of references.
     pub fn resolve(&mut self, mut value: Value) -> Result<Value> {
-        for _ in 0..MAX_HOPS {
+        for _ in 0..Reference::MAX_HOPS {
             let Value::Reference(reference) = value else { return Ok(value) };
             value = self.value(reference.number)?;
         }
@@ -193,18 +186,15 @@ impl<'a> File<'a> {
         self.note(stream.repairs().chain(of_data))
     }
 
-    /// The size of `stream` if it is an image, and the settings limit images. It fails past that limit.
+    /// The size of `stream` if it is an image. It fails past the settings' `max_image`.
     pub fn image(&mut self, stream: &Stream) -> Result<Option<Image>> {
-        match self.guard.settings().max_image() {
-            Some(_) => self.already_paid()?.image(stream),
-            None => Ok(None),
-        }
+        self.already_paid()?.image(stream)
     }
 
     /// The data of `stream`, up to the size that [`check_size`] allows.
     pub fn data(&mut self, stream: &Stream, image: Option<Image>) -> Result<(Vec<u8>, Lease)> {
         let (mut bytes, mut lease) = (Vec::new(), self.memory.lease(0)?);
-        let max_stream = self.guard.settings().max_stream();
+        let max_stream = self.handle.settings().max_stream();
         self.decode(stream, |chunk| {
             check_size((bytes.len() + chunk.len()) as u64, image, max_stream)?;
             lease.reserve(&mut bytes, chunk.len())?;
@@ -251,15 +241,9 @@ impl<'a> File<'a> {
 
     /// Closes the file.
     pub fn finish<T>(mut self, value: T) -> Result<Read<T>> {
-        self.guard.budget().check()?;
+        self.handle.budget().check()?;
         self.note(self.document.repairs())?;
-        let objects: BTreeSet<u32> = self.omissions.iter().filter_map(|it| it.object).collect();
-        Ok(Read {
-            value,
-            repairs: self.repairs,
-            omissions: self.omissions.into_iter().collect(),
-            left_out: objects.into_iter().collect(),
-        })
+        Ok(Read { value, repairs: self.repairs, omissions: self.omissions.into_iter().collect() })
     }
 }
 

@@ -1,7 +1,8 @@
 //! The meter for the settings' `max_memory`. A thing is priced first, and then built.
 
 use crate::Result;
-use pdfbound::{Cause, Setting};
+use pdfbound::Cause;
+use pdfbound::outcomes::Setting;
 use pdfbound_document::{Error, Value};
 use std::cell::Cell;
 use std::rc::Rc;
@@ -33,7 +34,8 @@ impl Memory {
     }
 
     fn over_the_limit(&self) -> Error {
-        pdfbound::Error::over(Cause::ParserMemory, Setting::MaxMemory, self.limit).into()
+        let error = pdfbound::Error::over(Cause::StructureLimit, Setting::MaxMemory, self.limit);
+        error.saying("the parser would need more memory than it may have").into()
     }
 
     /// Takes `bytes` for as long as the document is read.

@@ -1,15 +1,14 @@
-//! The calls that need no gate: their options, and the guard that is made from them.
+//! The options of a call, and the handle that is made from them.
 
 use crate::{Input, Job, Result};
-use pdfbound::{Cause, Guard, Handle, Mode, Settings};
+use pdfbound::{Error, Handle, Mode, Outcome, Settings};
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Limits and a password, for one call or many.
 ///
-/// Unlike a guard, they always repair damaged stream data and report it, since the plain hosts read
+/// A call always repairs damaged stream data and reports it, since the plain hosts read
 /// such files. With the settings' `lenient`, text also goes on past a stream that is beyond repair.
-/// An image is limited to 256 MiB, unless the settings say otherwise.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Options {
@@ -30,7 +29,7 @@ impl Options {
     }
 
     /// In place of [`settings`](Self::settings): the budget, deadline and settings of a handle,
-    /// such as a permit's. It can cancel the call from another thread.
+    /// such as a gate's. It can cancel the call from another thread.
     pub fn handle(self, handle: Handle) -> Self {
         Self { settings: *handle.settings(), handle: Some(handle), ..self }
     }
@@ -57,17 +56,17 @@ impl Job<'_> {
     ) -> Result<T> {
         let source = input.open()?;
         let handle = options.handle.clone().unwrap_or_else(|| Handle::new(options.settings));
-        let max_image = options.settings.max_image().unwrap_or(Settings::DEFAULT_MAX_IMAGE);
-        let settings = options.settings.to_builder().lenient(true).max_image(max_image).build();
-        let settings = settings.expect("both changes are in range");
-        let budget = handle.budget();
+        let repairing = options.settings.to_builder().lenient(true).build();
+        let repairing = repairing.expect("the mode has no range");
         let job = Job {
             source: &*source,
-            guard: Guard::new(&budget, &settings),
+            handle: handle.with_settings(repairing),
             password: &options.password,
             skips_damage: options.settings.mode() == Mode::Lenient,
         };
         let result = catch_unwind(AssertUnwindSafe(|| work(job)));
-        result.unwrap_or_else(|_| Err(Cause::WorkerFailed.into()))
+        result.unwrap_or_else(|_| {
+            Err(Error::other(Outcome::WorkerFailed, "the parser panicked").into())
+        })
     }
 }

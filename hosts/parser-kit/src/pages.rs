@@ -48,7 +48,7 @@ impl Pages {
                 self.levels.pop();
                 continue;
             };
-            file.guard.budget().charge_work(KID_WORK)?;
+            file.handle.budget().charge_work(KID_WORK)?;
             let number = kid.as_reference().map(|reference| reference.number);
             if number.is_some_and(|number| self.open.contains(&number)) {
                 file.omit(number, "the page tree loops here, and was followed once")?;

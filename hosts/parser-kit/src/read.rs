@@ -14,8 +14,6 @@ pub struct Read<T> {
     pub repairs: Vec<Repair>,
     /// What else is missing from the value, and why.
     pub omissions: Vec<Omission>,
-    /// The numbers of the objects that those omissions name, in order.
-    pub left_out: Vec<u32>,
 }
 
 impl<T> Read<T> {

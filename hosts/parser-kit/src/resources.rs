@@ -179,7 +179,7 @@ impl<F> Resources<F> {
                 return Ok(Some(names.clone()));
             }
             let Some(parent) = scope.parent else { break };
-            file.guard.budget().charge_work(ANCESTOR_WORK + name.len() as u64)?;
+            file.handle.budget().charge_work(ANCESTOR_WORK + name.len() as u64)?;
             scope = self.ancestors.get_or_build(file, Some(parent), |file| {
                 let owner = file.value(parent)?;
                 self.dictionaries.scope(file, owner)

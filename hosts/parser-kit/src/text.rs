@@ -93,7 +93,7 @@ impl Text {
 /// The text of every page.
 pub fn extract<E: Extractor>(job: Job<'_>, host: E) -> Result<Read<String>> {
     job.run(Span::Page, |mut file| {
-        let limit = file.guard.settings().max_stream();
+        let limit = file.handle.settings().max_stream();
         let text = Text { string: String::new(), limit, lease: file.memory.lease(0)? };
         let mut walk = Walk { host, text, resources: Resources::new(), xobjects: HashMap::new() };
         let mut pages = Pages::new(&mut file)?;
@@ -139,7 +139,7 @@ impl<E: Extractor> Walk<E> {
         let mut font = None;
         for (count, (operator, operation, price)) in operations.iter().enumerate() {
             if count % OPERATIONS_PER_CHECK == 0 {
-                file.guard.budget().check()?;
+                file.handle.budget().check()?;
             }
             match operator {
                 Operator::Show if only_looks => return Ok(true),

@@ -2,6 +2,9 @@
 //!
 //! `--plain` uses `pdf` with no guard. What was repaired or left out goes to stderr.
 
+#[path = "../tests/common/plain.rs"]
+mod plain;
+
 use pdfbound_pdf_rs::{Options, Settings};
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -45,7 +48,7 @@ fn plain(arguments: &Arguments) -> Result<String, String> {
     let options = pdf::file::FileOptions::cached().password(arguments.password.as_bytes());
     let text = options
         .open(&arguments.path)
-        .and_then(|file| pdfbound_pdf_rs::unguarded_text(file.get_root(), &file.resolver()));
+        .and_then(|file| plain::text(file.get_root(), &file.resolver()));
     text.map_err(|error| error.to_string().escape_debug().to_string())
 }
 

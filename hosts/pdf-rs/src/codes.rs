@@ -1,4 +1,4 @@
-//! How a font's strings become text, with or without a guard.
+//! How a font's strings become text.
 
 use pdf::content::{Op, TextDrawAdjusted};
 use pdf::font::ToUnicodeMap;

@@ -12,10 +12,8 @@
 //! # Ok::<(), pdfbound_pdf_rs::Error>(())
 //! ```
 //!
-//! | To get | With the defaults | With [`Options`] | Under a [`pdfbound::Gate`] |
-//! |---|---|---|---|
-//! | the text | [`text()`] | [`text_with`] | [`extract_text`] |
-//! | a [`Resolver`], in place of `pdf::file::File` | [`open`] | [`open_with`] | [`read`] |
+//! [`text_with`] and [`open_with`] take [`Options`]: limits, a password, or the handle of a job that
+//! runs under a [`pdfbound::Gate`].
 //!
 //! `pdfbound-document` parses, decrypts and decodes the file. What `pdf` builds from that is priced
 //! first, against the settings' `max_memory`.
@@ -30,18 +28,14 @@ mod primitive;
 mod resolver;
 mod streams;
 mod text;
-mod unguarded;
 mod uses;
 
 pub use pdfbound::Settings;
 pub use pdfbound_parser_kit::{Input, Omission, Options, Read};
 pub use resolver::Resolver;
-pub use unguarded::unguarded_text;
 
 use pdf::error::Result as PdfResult;
 use pdf::object::ParseOptions;
-use pdfbound::Guard;
-use pdfbound_document::Source;
 use pdfbound_parser_kit::{Job, extract};
 
 pdfbound_parser_kit::error_type!("pdf", pdf::PdfError);
@@ -64,11 +58,6 @@ pub fn text_with<'a>(
     Ok(Job::with_options(input.into(), options, |job| extract(job, text::PdfRs))?)
 }
 
-/// As [`text()`], in the guard's mode and with the empty password.
-pub fn extract_text(source: &dyn Source, guard: Guard<'_>) -> Result<Read<String>, Error> {
-    Ok(extract(Job::new(source, guard), text::PdfRs)?)
-}
-
 /// Opens a path, bytes or a file for the length of `work`, with `pdf`'s default parse options.
 ///
 /// The first limit, damaged stream or unknown filter that the resolver meets is the result, even if
@@ -88,15 +77,4 @@ pub fn open_with<'a, T>(
     work: impl FnOnce(&Resolver<'_>) -> PdfResult<T>,
 ) -> Result<Read<T>, Error> {
     Ok(Job::with_options(input.into(), options, |job| resolver::lend(job, parsing, work))??)
-}
-
-/// As [`open`], in the guard's mode and with the empty password. Images are limited only if the
-/// settings have a `max_image`, and a panic is left to the gate.
-pub fn read<T>(
-    source: &dyn Source,
-    guard: Guard<'_>,
-    options: ParseOptions,
-    work: impl FnOnce(&Resolver<'_>) -> PdfResult<T>,
-) -> Result<Read<T>, Error> {
-    Ok(resolver::lend(Job::new(source, guard), options, work)??)
 }

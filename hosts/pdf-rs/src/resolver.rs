@@ -10,7 +10,7 @@ use pdf::object::{Catalog, ImageXObject, NoResolve, Object, ParseOptions};
 use pdf::object::{PlainRef, RcRef, Ref, Resolve};
 use pdf::parser::ParseFlags;
 use pdf::primitive::{Dictionary, Primitive};
-use pdfbound_document::{Error, Location, Value};
+use pdfbound_document::{Error, Location, Reference, Value};
 use pdfbound_parser_kit::{File, Job, Read, Result, Span};
 use std::any::{Any, TypeId};
 use std::cell::{OnceCell, RefCell};
@@ -19,8 +19,6 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// A chain of references this long is taken for a loop.
-const MAX_HOPS: usize = 16;
 /// `pdf` recurses once for each object inside another, with no limit of its own, and an overflow
 /// would end the process. It does not always tell a resolver when it returns, so the stack itself is
 /// measured.
@@ -54,7 +52,7 @@ pub(crate) fn lend<T>(
         };
         let value = work(&resolver);
         let file = resolver.file.into_inner();
-        match (resolver.failure.into_inner(), file.guard.budget().check()) {
+        match (resolver.failure.into_inner(), file.handle.budget().check()) {
             (Some(failure), _) if failure.limit().is_some() => Err(failure),
             (_, Err(stopped)) => Err(stopped.into()),
             (Some(failure), Ok(())) => Err(failure),
@@ -99,7 +97,7 @@ impl Resolver<'_> {
         RcRef::from_primitive(self.trailer.get("Root").cloned().unwrap_or(Primitive::Null), self)
     }
 
-    /// The data of an [inline image](pdf::content::Op::InlineImage), decoded under the guard as far
+    /// The data of an [inline image](pdf::content::Op::InlineImage), decoded under the budget as far
     /// as its image codec. `pdf` would decode it without asking any resolver.
     pub fn inline_image_data(&self, image: &ImageXObject) -> PdfResult<Vec<u8>> {
         let mut stream = image.inner.clone();
@@ -111,16 +109,16 @@ impl Resolver<'_> {
     /// Runs `work`. It keeps a failure for [`lend`], and gives `pdf` a copy of the message.
     fn with_file<T>(&self, work: impl FnOnce(&mut File<'_>) -> Result<T>) -> PdfResult<T> {
         let file = &mut *self.file.borrow_mut();
-        let result = match file.guard.budget().check() {
+        let result = match file.handle.budget().check() {
             Err(stopped) => Err(stopped.into()),
             Ok(()) if stack_position().abs_diff(self.stack_start) > MAX_STACK => {
-                Err(Error::Limit("objects are nested too deeply for the stack"))
+                Err(Error::structure_limit("objects are nested too deeply for the stack"))
             }
             Ok(()) => work(file),
         };
         result.map_err(|error| {
             if let Some(limit) = error.limit() {
-                file.guard.latch(limit);
+                file.handle.latch(limit);
             }
             let msg = error.to_string();
             self.failure.get_or_init(|| error);
@@ -147,7 +145,7 @@ impl Resolver<'_> {
 impl Resolve for Resolver<'_> {
     /// The result is never a reference, since `pdf` would follow a loop of them until its stack ends.
     fn resolve_flags(&self, mut r: PlainRef, _: ParseFlags, _: usize) -> PdfResult<Primitive> {
-        for _ in 0..MAX_HOPS {
+        for _ in 0..Reference::MAX_HOPS {
             match self.with_file(|file| self.object(file, r.id))? {
                 Some(Primitive::Reference(next)) => r = next,
                 Some(value) => return Ok(value),

@@ -8,7 +8,8 @@ use pdf::enc::StreamFilter;
 use pdf::object::{ImageXObject, NoResolve, PlainRef};
 use pdf::parser::{Context, parse_stream};
 use pdf::primitive::{PdfStream, Primitive};
-use pdfbound::{Cause, Filter, Mode};
+use pdfbound::outcomes::Setting;
+use pdfbound::{Cause, Filter, Mode, Outcome};
 use pdfbound_document::image::{Image, Meter};
 use pdfbound_document::{Error, Repair, Stream, Value};
 use pdfbound_parser_kit::{File, Lease, Result, take};
@@ -22,7 +23,7 @@ pub(crate) fn handle(file: &mut File<'_>, mut value: Value, stream: &Stream) -> 
     entries.remove("DecodeParms");
 
     if let Some(codec) = stream.plan(Mode::Strict).ok().and_then(|plan| plan.stop_position()) {
-        let filters = stream.filters.iter().flatten().skip(codec);
+        let filters = stream.filters()?.iter().skip(codec);
         let names = filters.map(|filter| Primitive::name(filter.name()));
         entries.insert("Filter", Primitive::Array(names.collect()));
         let mut parameters = file.resolve(parameters)?;
@@ -35,7 +36,8 @@ pub(crate) fn handle(file: &mut File<'_>, mut value: Value, stream: &Stream) -> 
     // Only the parser can make a stream that refers to a file.
     let context = Context { decoder: None, id: PlainRef { id: stream.number.into(), r#gen: 0 } };
     let handle = parse_stream(b"<< /Length 0 >> stream\n\nendstream", &NoResolve, &context);
-    let mut handle = handle.map_err(|_| Cause::WorkerFailed)?;
+    let failed = pdfbound::Error::other(Outcome::WorkerFailed, "pdf could not make a stream");
+    let mut handle = handle.map_err(|_| failed)?;
     handle.info = entries;
     Ok(handle)
 }
@@ -47,10 +49,10 @@ pub(crate) fn data(file: &mut File<'_>, number: u32) -> Result<(Vec<u8>, Lease)>
     let codec = stream.plan(Mode::Lenient)?.stops_at();
     let pixels = if codec.is_none() { file.image(&stream)? } else { None };
     let data = file.data(&stream, pixels)?;
-    if let Some(limit) = file.guard.settings().max_image()
-        && codec.is_some()
+    if codec.is_some()
         && let Some(image) = file.image(&stream)?
     {
+        let limit = file.handle.settings().max_image();
         check_fax(image, codec, limit).map_err(|error| error.in_object(number))?;
     }
     Ok(data)
@@ -60,7 +62,8 @@ pub(crate) fn data(file: &mut File<'_>, number: u32) -> Result<(Vec<u8>, Lease)>
 fn check_fax(mut image: Image, codec: Option<&str>, limit: u64) -> Result<()> {
     image.bytes = image.width.saturating_mul(image.height);
     if codec == Some("CCITTFaxDecode") && image.bytes > limit {
-        return Err(Error::ImageTooLarge(image));
+        let limit = pdfbound::Error::over(Cause::ImageSizeLimit, Setting::MaxImage, limit);
+        return Err(Error::ImageTooLarge(image, limit));
     }
     Ok(())
 }
@@ -73,9 +76,9 @@ pub(crate) fn inline_data(
 ) -> Result<Vec<u8>> {
     let filters = &image.inner.info.filters;
     let chain = filters.iter().map(filter).collect::<Result<Vec<_>>>()?;
-    let decoded = file.guard.decode(&chain, raw)?;
+    let decoded = file.handle.decode(&chain, raw)?;
     file.note(decoded.report.repairs().map(Repair::Data))?;
-    let Some(limit) = file.guard.settings().max_image() else { return Ok(decoded.bytes) };
+    let limit = file.handle.settings().max_image();
 
     let numbers = |entries: &[(&str, i64)]| {
         let entry = |&(key, number): &(&str, i64)| (key.into(), Value::Integer(number));
@@ -96,8 +99,8 @@ pub(crate) fn inline_data(
     });
     let parameters = parameters.unwrap_or_default();
     if let Some(mut meter) = Meter::new(&entries, decoded.stops_at, &parameters, limit) {
-        meter.feed(&decoded.bytes, file.guard.budget())?;
-        meter.finish(file.guard.budget())?;
+        meter.feed(&decoded.bytes, &file.handle.budget())?;
+        meter.finish(&file.handle.budget())?;
         check_fax(meter.image(), decoded.stops_at, limit)?;
     }
     Ok(decoded.bytes)

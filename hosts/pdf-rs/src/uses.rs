@@ -158,5 +158,5 @@ fn check_widths(file: &mut File<'_>, widths: &Value) -> Result<()> {
         }
     }
     file.memory.check(highest.saturating_mul(WIDTH_BYTES))?;
-    Ok(file.guard.budget().charge_work(steps)?)
+    Ok(file.handle.budget().charge_work(steps)?)
 }

@@ -16,7 +16,7 @@ const UPDATED: &str = "pdfpig-Why.does.this.not.work.pdf";
 
 fn plain(file: &[u8]) -> Option<String> {
     let file = pdf::file::FileOptions::cached().load(file).ok()?;
-    pdfbound_pdf_rs::unguarded_text(file.get_root(), &file.resolver()).ok()
+    plain::text(file.get_root(), &file.resolver()).ok()
 }
 
 #[test]

@@ -13,14 +13,14 @@ use pdf::primitive::Primitive;
 use pdfbound::Outcome;
 use pdfbound_fixtures::encode::{hex, zlib};
 use pdfbound_fixtures::pdf::Pdf;
-use pdfbound_pdf_rs::{Resolver, unguarded_text};
+use pdfbound_pdf_rs::Resolver;
 
 const SIX: PlainRef = PlainRef { id: 6, r#gen: 0 };
 const IMAGE: &str = "/Subtype /Image /Width 4 /Height 1 /BitsPerComponent 8";
 
 fn read<T>(file: &[u8], work: impl FnOnce(&Resolver<'_>) -> PdfResult<T>) -> Result<T, Outcome> {
-    let options = ParseOptions::tolerant();
-    Ok(gated(tight(), |guard| pdfbound_pdf_rs::read(&file, guard, options, work))?.value)
+    let parsing = ParseOptions::tolerant();
+    Ok(gated(tight(), |options| pdfbound_pdf_rs::open_with(file, options, parsing, work))?.value)
 }
 
 fn with_stream(entries: &str, raw: &[u8]) -> Vec<u8> {
@@ -31,7 +31,7 @@ fn with_stream(entries: &str, raw: &[u8]) -> Vec<u8> {
 fn check_path(make: impl Fn(&[u8]) -> Vec<u8>, data: fn(&Resolver<'_>) -> PdfResult<Vec<u8>>) {
     assert_eq!(read(&make(&zlib(b"q Q ")), data), Ok(b"q Q ".to_vec()));
     assert_eq!(read(&make(&expanding(b"q Q ")), data), Err(Outcome::DecodedSizeLimit));
-    assert_eq!(read(&make(&with_wrong_checksum(b"q Q ")), data), Err(Outcome::Damaged));
+    assert_eq!(read(&make(&with_wrong_checksum(b"q Q ")), data), Ok(b"q Q ".to_vec()));
 }
 
 #[test]
@@ -246,8 +246,8 @@ fn a_panic_is_an_error() {
 fn typed_objects_give_the_same_text_as_the_extractor() {
     for (path, _) in pdfbound_fixtures::shared::corpus() {
         let Ok(plain) = pdf::file::FileOptions::cached().open(&path) else { continue };
-        if unguarded_text(plain.get_root(), &plain.resolver()).is_ok() {
-            let typed = pdfbound_pdf_rs::open(&path, |r| unguarded_text(&*r.catalog()?, r));
+        if plain::text(plain.get_root(), &plain.resolver()).is_ok() {
+            let typed = pdfbound_pdf_rs::open(&path, |r| plain::text(&*r.catalog()?, r));
             let typed = typed.unwrap_or_else(|error| panic!("{path:?}: {error}"));
             assert_eq!(typed.value, pdfbound_pdf_rs::text(&path).unwrap().value, "{path:?}");
         }

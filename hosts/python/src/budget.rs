@@ -1,11 +1,11 @@
 //! Keyword limits as a handle, and the pace at which long work looks up from it.
 
 use crate::failure::{Failure, Result};
-use pdfbound::{Cause, Error, Handle, Outcome, Setting, Settings, SettingsBuilder};
+use pdfbound::limits::SettingsBuilder;
+use pdfbound::{Handle, Outcome, Settings};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const KEYWORDS: &str =
@@ -14,16 +14,8 @@ const KEYWORDS: &str =
 /// Taking the GIL back can cost a switch interval, 5 ms, so it is not done more often than this.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// A handle, with settings and a deadline of its own. The handle's would not do: a nested guard has
-/// other ones than its parent, and each call on a document has a new deadline.
 #[pyclass(frozen, module = "pdfbound._native")]
-#[derive(Clone)]
-pub struct Budget {
-    pub handle: Handle,
-    pub settings: Settings,
-    deadline: Option<Instant>,
-    outer: Option<Arc<Budget>>,
-}
+pub struct Budget(pub Handle);
 
 #[pymethods]
 impl Budget {
@@ -35,74 +27,36 @@ impl Budget {
             builder = set(builder, &keyword.extract::<String>()?, &value)?;
         }
         let settings = builder.build().map_err(|error| misuse(error.to_string()))?;
-        let handle = match outer {
-            Some(outer) => outer.handle.child(settings.max_decoded()),
-            None => Handle::without_deadline(settings.max_decoded(), settings),
-        };
-        let outer = outer.cloned().map(Arc::new);
-        Ok(Self { handle, settings, deadline: None, outer }.renewed())
+        Ok(Self(outer.map_or_else(|| Handle::new(settings), |outer| outer.0.child_with(settings))))
     }
 
     #[getter]
     fn decoded_bytes(&self) -> u64 {
-        self.handle.budget().decoded_bytes()
+        self.0.budget().decoded_bytes()
     }
 
     #[getter]
     fn max_decoded(&self) -> u64 {
-        self.settings.max_decoded()
+        self.0.settings().max_decoded()
     }
 
     #[getter]
     fn lenient(&self) -> bool {
-        self.settings.mode() == pdfbound::Mode::Lenient
+        self.0.settings().mode() == pdfbound::Mode::Lenient
     }
 
     /// Charges what Python decoded or read itself, and fails past the deadline.
     #[pyo3(signature = (decoded = 0, work = 0))]
     fn charge(&self, decoded: u64, work: u64) -> Result<()> {
-        self.watch_the_clock();
-        let budget = self.handle.budget();
+        let budget = self.0.budget();
         budget.charge(decoded)?;
         Ok(budget.charge_work(work)?)
     }
 
-    /// Fails if a limit was hit. It does not read the clock.
-    pub fn check(&self) -> Result<()> {
-        Ok(self.handle.budget().check()?)
-    }
-}
-
-impl Budget {
-    /// The same budget, with the whole timeout from now.
-    pub fn renewed(&self) -> Self {
-        Self { deadline: Instant::now().checked_add(self.settings.timeout()), ..self.clone() }
-    }
-
-    /// This budget, and those around it.
-    fn outwards(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(Some(self), |budget| budget.outer.as_deref())
-    }
-
-    pub fn max_stream(&self) -> u64 {
-        self.outwards().map(|budget| budget.settings.max_stream()).fold(u64::MAX, u64::min)
-    }
-
-    pub fn max_image(&self) -> u64 {
-        let of = |budget: &Self| budget.settings.max_image().unwrap_or(Settings::DEFAULT_MAX_IMAGE);
-        self.outwards().map(of).fold(u64::MAX, u64::min)
-    }
-
-    /// Trips each budget whose deadline has passed, and returns the time.
-    fn watch_the_clock(&self) -> Instant {
-        let now = Instant::now();
-        for budget in self.outwards() {
-            if budget.deadline.is_some_and(|deadline| now >= deadline) {
-                let timeout = budget.settings.timeout().as_nanos().try_into().unwrap_or(u64::MAX);
-                budget.handle.latch(Error::over(Cause::Timeout, Setting::Timeout, timeout));
-            }
-        }
-        now
+    /// Fails if a limit was hit. A deadline that passed while nothing was decoded does not count.
+    fn check(&self) -> Result<()> {
+        let budget = self.0.budget();
+        if budget.remaining() > 0 { Ok(()) } else { Ok(budget.check()?) }
     }
 }
 
@@ -144,25 +98,22 @@ fn set(
     })
 }
 
-/// What work without the GIL owes to the deadline and to Ctrl-C.
-pub struct Pace<'a> {
-    budget: &'a Budget,
+/// Lets Python's signal handlers run during work without the GIL, so that Ctrl-C is seen.
+pub struct Pace {
     signals_seen: Instant,
 }
 
-impl<'a> Pace<'a> {
-    pub fn new(budget: &'a Budget) -> Self {
-        Self { budget, signals_seen: budget.watch_the_clock() }
+impl Pace {
+    pub fn new() -> Self {
+        Self { signals_seen: Instant::now() }
     }
 
-    /// Call it every few milliseconds. It trips the budget at the deadline, and fails with what a
-    /// signal handler raises.
+    /// Call it every few milliseconds. It fails with what a signal handler raises.
     pub fn keep(&mut self) -> PyResult<()> {
-        let now = self.budget.watch_the_clock();
-        if now - self.signals_seen < SIGNAL_INTERVAL {
+        if self.signals_seen.elapsed() < SIGNAL_INTERVAL {
             return Ok(());
         }
-        self.signals_seen = now;
+        self.signals_seen = Instant::now();
         Python::attach(|py| py.check_signals())
     }
 }

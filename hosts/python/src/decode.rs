@@ -5,7 +5,9 @@
 
 use crate::budget::{Budget, Pace};
 use crate::failure::{Failure, Result};
-use pdfbound::{CHUNK_BYTES, Cause, Decoder, Error, Plan, Report, Setting, Status};
+use pdfbound::outcomes::{Report, Setting};
+use pdfbound::streams::{CHUNK_BYTES, Status};
+use pdfbound::{Cause, Decoder, Error, Plan};
 use pdfbound::{Workspace, parse_filter};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -30,12 +32,12 @@ pub fn decode<'py>(
     let filters = filters.iter().map(|text| {
         parse_filter(text).map_err(|error| Failure::new(error.outcome(), error.to_string()))
     });
-    let plan = Plan::new(filters.collect::<Result<Vec<_>>>()?, budget.settings.mode())?;
+    let plan = Plan::new(filters.collect::<Result<Vec<_>>>()?, budget.0.settings().mode())?;
 
     let (mut collected, mut size) = (Vec::new(), 0_usize);
     let report = py.detach(|| {
-        let (account, max_stream) = (budget.handle.budget(), budget.max_stream());
-        run(&plan, data, budget, &account.already_paid(paid), |chunk| {
+        let (account, max_stream) = (budget.0.budget(), budget.0.settings().max_stream());
+        run(&plan, data, &account.already_paid(paid), |chunk| {
             size = size.saturating_add(chunk.len());
             if size as u64 > max_stream {
                 return Err(
@@ -61,9 +63,9 @@ pub fn decode<'py>(
 
 /// Fills `room` with a stream of that size. Its first pass has paid for it, and bounds its cost.
 fn again(plan: &Plan, data: &[u8], budget: &Budget, mut room: &mut [u8]) -> Result<()> {
-    let filled = run(plan, data, budget, &pdfbound::Budget::new(u64::MAX), |chunk| {
+    let filled = run(plan, data, &pdfbound::Budget::new(u64::MAX), |chunk| {
         room.split_off_mut(..chunk.len()).ok_or(Cause::InputChanged)?.copy_from_slice(chunk);
-        budget.check()
+        Ok(budget.0.budget().check()?)
     });
     filled.map(drop)
 }
@@ -71,11 +73,10 @@ fn again(plan: &Plan, data: &[u8], budget: &Budget, mut room: &mut [u8]) -> Resu
 fn run(
     plan: &Plan,
     mut data: &[u8],
-    budget: &Budget,
     account: &pdfbound::Budget<'_>,
     mut sink: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<Report> {
-    let (mut workspace, mut pace) = (Workspace::new(), Pace::new(budget));
+    let (mut workspace, mut pace) = (Workspace::new(), Pace::new());
     let mut decoder = Decoder::new(plan, &mut workspace)?;
     loop {
         let step = decoder.step(&account.turn(TURN), data, true, CHUNK_BYTES)?;

@@ -2,12 +2,11 @@
 
 use crate::budget::{Budget, Pace};
 use crate::decode::Decoded;
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, keyword};
 use crate::values::to_python;
-use pdfbound::{Cause, Outcome};
+use pdfbound::{Cause, Handle, Outcome};
 use pdfbound_document::{
-    CheckOptions, CheckReport, RangeDocument, Refusal, Repair, Step, StreamReader, Task,
-    check_ranges,
+    CheckOptions, CheckReport, RangeDocument, Repair, Step, StreamReader, Task, check_ranges,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -18,10 +17,10 @@ fn run<T: Send + 'static>(
     py: Python<'_>,
     mut task: Task<T>,
     read: &Py<PyAny>,
-    budget: &Budget,
+    after_each_step: impl Fn() + Send,
 ) -> Result<T> {
     py.detach(move || {
-        let mut pace = Pace::new(budget);
+        let mut pace = Pace::new();
         loop {
             match task.step()? {
                 Step::Done(result) => return Ok(result),
@@ -32,7 +31,23 @@ fn run<T: Send + 'static>(
                     PyResult::Ok(())
                 })?,
             }
+            after_each_step();
             pace.keep()?;
+        }
+    })
+}
+
+/// As [`run`], for a document that stays open: its `handle` has no deadline, and each call has one.
+fn run_in_time<T: Send + 'static>(
+    py: Python<'_>,
+    task: Task<T>,
+    read: &Py<PyAny>,
+    handle: &Handle,
+) -> Result<T> {
+    let call = handle.child_with(*handle.settings());
+    run(py, task, read, || {
+        if let Err(limit) = call.budget().check() {
+            handle.latch(limit);
         }
     })
 }
@@ -44,8 +59,9 @@ fn check_options((upload, size_only, sha256): Options) -> CheckOptions {
     CheckOptions::default().upload(upload).size_only(size_only).sha256(sha256)
 }
 
-fn json(report: &CheckReport) -> Result<String> {
-    serde_json::to_string(report)
+fn json(mut report: CheckReport) -> Result<String> {
+    report.respell(keyword);
+    serde_json::to_string(&report)
         .map_err(|error| Failure::new(Outcome::WorkerFailed, error.to_string()))
 }
 
@@ -63,26 +79,23 @@ pub fn check(
     password: &[u8],
     options: Options,
 ) -> Result<String> {
-    let task = check_ranges(size, budget.handle.clone(), password, check_options(options));
-    json(&run(py, task, &read, budget)?)
+    let task = check_ranges(size, budget.0.clone(), password, check_options(options));
+    json(run(py, task, &read, || {})?)
 }
 
 /// The report on a file that could not be read: because `budget` has tripped, or else for `why`.
 #[pyfunction]
 pub fn unreadable(budget: &Budget, why: String) -> Result<String> {
-    let mut report = CheckReport::default();
-    report.refusal = Some(Refusal::from(&match budget.handle.budget().check() {
+    json(CheckReport::refused(&match budget.0.budget().check() {
         Ok(()) => pdfbound_document::Error::from(std::io::Error::other(why)),
         Err(limit) => limit.into(),
-    }));
-    json(&report)
+    }))
 }
 
 #[pyclass(frozen, module = "pdfbound._native")]
 pub struct Document {
     inner: RangeDocument,
     read: Py<PyAny>,
-    budget: Budget,
 }
 
 /// A stream that is being read. It is empty while a read has it, and after one has failed.
@@ -97,7 +110,7 @@ impl Chunks {
 
 impl Document {
     fn run<T: Send + 'static>(&self, py: Python<'_>, task: Task<T>) -> Result<T> {
-        run(py, task, &self.read, &self.budget.renewed())
+        run_in_time(py, task, &self.read, self.inner.handle())
     }
 }
 
@@ -111,8 +124,14 @@ impl Document {
         read: Py<PyAny>,
         password: &[u8],
     ) -> Result<Self> {
-        let task = RangeDocument::open(size, budget.handle.clone(), password);
-        Ok(Self { inner: run(py, task, &read, budget)?, read, budget: budget.clone() })
+        let settings = *budget.0.settings();
+        let handle = Handle::without_deadline(settings.max_decoded(), settings);
+        let task = RangeDocument::open(size, handle.clone(), password);
+        Ok(Self { inner: run_in_time(py, task, &read, &handle)?, read })
+    }
+
+    fn decoded_bytes(&self) -> u64 {
+        self.inner.handle().budget().decoded_bytes()
     }
 
     fn encrypted(&self) -> bool {
@@ -177,6 +196,6 @@ impl Document {
     }
 
     fn check(&self, py: Python<'_>, options: Options) -> Result<String> {
-        json(&self.run(py, self.inner.check(check_options(options)))?)
+        json(self.run(py, self.inner.check(check_options(options)))?)
     }
 }

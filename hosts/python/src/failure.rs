@@ -1,6 +1,7 @@
 //! Failures on their way to Python. They can be made without the GIL.
 
-use pdfbound::{Cause, Outcome, Setting};
+use pdfbound::{Cause, Outcome};
+use pdfbound_document::Advice;
 use pyo3::prelude::*;
 
 pub enum Failure {
@@ -18,19 +19,13 @@ impl Failure {
     }
 }
 
-/// The message, with the keyword that would get past `error`.
-fn with_advice(error: &pdfbound_document::Error) -> String {
-    use pdfbound_document::Error::{Data, NeedsPassword};
-    match error {
-        NeedsPassword => format!("{error} (password)"),
-        Data(fault) if fault.is_repairable() => {
-            format!("{error}; lenient=True recovers what it can")
-        }
-        // The budget of a guard inside another has no settings of its own.
-        Data(limit) if matches!(limit.setting(), Some((Setting::Budget, _))) => {
-            error.to_string().replace(Setting::Budget.name(), Setting::MaxDecoded.name())
-        }
-        _ => error.to_string(),
+/// Python's spelling of an option. The limits have the names that they have in Rust.
+pub fn keyword(advice: Advice) -> &'static str {
+    match advice {
+        Advice::Lenient => "lenient=True",
+        Advice::Password => "password=...",
+        Advice::Upload => "upload=True",
+        other => other.name(),
     }
 }
 
@@ -38,7 +33,7 @@ impl From<pdfbound_document::Error> for Failure {
     fn from(error: pdfbound_document::Error) -> Self {
         Self::Library {
             outcome: error.outcome(),
-            message: with_advice(&error),
+            message: error.spelt(keyword),
             needs_password: matches!(error, pdfbound_document::Error::NeedsPassword),
         }
     }

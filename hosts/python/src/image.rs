@@ -3,7 +3,7 @@
 use crate::budget::{Budget, Pace};
 use crate::failure::Result;
 use crate::values::from_python;
-use pdfbound::CHUNK_BYTES;
+use pdfbound::streams::CHUNK_BYTES;
 use pdfbound_document::image::Meter;
 use pyo3::prelude::*;
 
@@ -18,11 +18,12 @@ pub fn measure_image(
     jbig2_globals: &[u8],
 ) -> Result<u64> {
     let (shape, parameters) = (from_python(dictionary)?, from_python(parameters)?);
-    let Some(mut meter) = Meter::new(&shape, codec, &parameters, budget.max_image()) else {
+    let Some(mut meter) = Meter::new(&shape, codec, &parameters, budget.0.settings().max_image())
+    else {
         return Ok(0);
     };
     dictionary.py().detach(|| {
-        let (account, mut pace) = (budget.handle.budget(), Pace::new(budget));
+        let (account, mut pace) = (budget.0.budget(), Pace::new());
         for chunk in jbig2_globals.chunks(CHUNK_BYTES) {
             meter.globals(chunk, &account).map_err(|error| meter.explain(error))?;
             pace.keep()?;

@@ -1,47 +1,41 @@
-// Budgets. Each is a value of the library's, which rests here while another of the same depth has
-// its seat in linear memory (see src/budget.rs). Nothing here looks inside one.
+// Budgets. Each keeps its limit and its totals here, and passes them to every call (see src/budget.rs).
 
 import { count, limit as checkLimit, misuse } from "./arguments.js";
-import type { Pointer } from "./handle.js";
-import { Status, exchange, wasm, words } from "./module.js";
+import { Reply, Status, exchange, fields, wasm } from "./module.js";
 import { lastError } from "./results.js";
 
 const MAX_DEPTH = 16;
 const DEFAULT_LIMIT = 128 << 20;
+/** How many numbers a budget has, and the place of its decoded bytes among them. */
+const TOTALS = 5;
+const BYTES = 1;
 
 /** One budget in a nest. */
 export interface Level {
   readonly outer: Level | undefined;
   readonly depth: number;
-  /** Its value, which is out of date while it is seated. */
-  value: number[];
-}
-
-const seated: (Level | undefined)[] = [];
-
-function valueAt(address: Pointer): number[] {
-  const [heap, value] = [words(), new Array<number>(wasm.budget_words())];
-  for (let place = 0; place < value.length; place++) value[place] = heap[(address >>> 2) + place];
-  return value;
+  /** The fields of `Totals` in src/budget.rs. */
+  readonly totals: number[];
 }
 
 function newLevel(limit: number, outer?: Level): Level {
   const depth = outer ? outer.depth + 1 : 0;
   if (depth === MAX_DEPTH) throw misuse("budgets nest at most 16 deep");
-  return { outer, depth, value: valueAt(wasm.budget_new(exchange, depth, checkLimit("a budget's limit", limit))) };
+  return { outer, depth, totals: [checkLimit("a budget's limit", limit), 0, 0, 0, 0] };
 }
 
-/** Seats `level` and those around it for the next call, and gives the depth that names it there. */
-export function seat(level: Level): number {
-  if (level.outer) seat(level.outer);
-  const sitting = seated[level.depth];
-  if (sitting !== level) {
-    const address = wasm.budget_seat(exchange, level.depth);
-    if (sitting) sitting.value = valueAt(address);
-    words().set(level.value, address >>> 2);
-    seated[level.depth] = level;
+/** Makes a call under `level` and those around it. `call` gets the depth that names it there. */
+export function under(level: Level, call: (depth: number) => Status): Status {
+  const before = fields();
+  for (let at: Level | undefined = level; at; at = at.outer) {
+    for (let place = 0; place < TOTALS; place++) before[Reply.Budgets + at.depth * TOTALS + place] = at.totals[place];
   }
-  return level.depth;
+  const status = call(level.depth);
+  const after = fields();
+  for (let at: Level | undefined = level; at; at = at.outer) {
+    for (let place = 0; place < TOTALS; place++) at.totals[place] = after[Reply.Budgets + at.depth * TOTALS + place];
+  }
+  return status;
 }
 
 let levelInside: (budget: Budget) => Level;
@@ -64,7 +58,7 @@ export class Budget {
 
   /** The bytes charged so far. Each decoder can take this one chunk past the limit. */
   get decodedBytes(): number {
-    return wasm.budget_decoded_bytes(exchange, seat(this.#level));
+    return this.#level.totals[BYTES];
   }
 
   /** A budget inside this one. Charges count against both; its own limit trips only itself. */
@@ -76,7 +70,8 @@ export class Budget {
 
   /** Charges bytes that the caller decoded itself, and throws if that passes a limit. */
   charge(bytes: number): void {
-    if (wasm.budget_charge(exchange, seat(this.#level), count("a charge", bytes)) === Status.Failed) throw lastError();
+    const charge = count("a charge", bytes);
+    if (under(this.#level, (depth) => wasm.budget_charge(exchange, depth, charge)) === Status.Failed) throw lastError();
   }
 
   /** Throws if this budget, or one around it, has tripped. */

@@ -2,7 +2,7 @@
 
 import { checkSignal } from "./abort.js";
 import { flag } from "./arguments.js";
-import { type Level, levelOf, seat } from "./budget.js";
+import { type Level, levelOf, under } from "./budget.js";
 import { type Filters, offerFilters } from "./filters.js";
 import type { Handle } from "./handle.js";
 import { Reply, Status, exchange, fields, offer, wasm } from "./module.js";
@@ -39,7 +39,8 @@ export class Decoding {
     for (;;) {
       const length = offer(this.#input, this.#consumed);
       const rest = this.#consumed + length >= this.#input.length;
-      const status = wasm.decoding_step(exchange, this.#handle.pointer, seat(this.#level), length, rest && this.#last);
+      const [{ pointer }, last] = [this.#handle, rest && this.#last];
+      const status = under(this.#level, (depth) => wasm.decoding_step(exchange, pointer, depth, length, last));
       if (status === Status.Failed) throw lastError();
       this.#consumed += fields()[Reply.Consumed];
       if (status !== Status.NeedsInput || rest) return status;

@@ -49,9 +49,3 @@ export class PdfboundError extends Error implements Place {
     this.outcome = outcome;
   }
 }
-
-/** A message of the library's, with the setting that it names spelt as the option: `max_object` as `maxObject`. */
-export function respelt(message: string): string {
-  const option = (_: string, before: string, initial: string): string => `${before}max${initial.toUpperCase()}`;
-  return message.replace(/(^|; raise )max_(.)/, option);
-}

@@ -11,7 +11,7 @@ import { type Summary, lastError, owned } from "./results.js";
 export class Index {
   /** How lookups are served: from the index's copy of the data, from a resume point, or by a pass. */
   readonly access: "held" | "resumed" | "full-pass";
-  /** The memory that the index holds. */
+  /** The most memory that the index holds, with what it keeps from one lookup for the next. */
   readonly usedBytes: number;
   /** The account of the pass that built it. */
   readonly summary: Summary;
@@ -44,7 +44,7 @@ export class Index {
     }
   }
 
-  /** Takes one object out, at the cost that `access` names. Lookups may overlap. */
+  /** Takes one object out, at most at the cost that `access` names. Lookups may overlap. */
   async lookup(wanted: Slot, options: Bounds & MaxObject = {}): Promise<Found> {
     checkOptions(options);
     const [[number, index], maxObject] = [slot(wanted), size(options, "maxObject")];

@@ -2,7 +2,7 @@
 
 import { checkSignal, unlessAborted } from "./abort.js";
 import { count, flag, misuse, object } from "./arguments.js";
-import { levelOf, seat } from "./budget.js";
+import { levelOf, under } from "./budget.js";
 import { PdfboundError } from "./error.js";
 import { type Filters, offerFilters } from "./filters.js";
 import type { Handle } from "./handle.js";
@@ -59,7 +59,7 @@ export async function run(job: Handle, read: Read, { budget, signal }: Bounds): 
   for (;;) {
     checkSignal(signal);
     const length = at < heldAt ? 0 : offer(held, at - heldAt);
-    const status = wasm.job_step(exchange, job.pointer, seat(level), at, length);
+    const status = under(level, (depth) => wasm.job_step(exchange, job.pointer, depth, at, length));
     if (status === Status.Failed) throw lastError();
     if (status === Status.Done) return lastSummary();
     at = fields()[Reply.WantedStart];

@@ -21,6 +21,8 @@ export const enum Reply {
   Passes = 16,
   UsedBytes = 17,
   RedecodedBytes = 18,
+  /** The totals of the budgets follow the reply. */
+  Budgets = 19,
 }
 
 export const EXCHANGE_BYTES = 32 * 1024;
@@ -29,10 +31,6 @@ interface Exports {
   memory: WebAssembly.Memory;
   start: () => Pointer;
   heap_bytes: () => number;
-  budget_words: () => number;
-  budget_seat: (exchange: Pointer, depth: number) => Pointer;
-  budget_new: (exchange: Pointer, depth: number, limit: number) => Pointer;
-  budget_decoded_bytes: (exchange: Pointer, depth: number) => number;
   budget_charge: (exchange: Pointer, depth: number, bytes: number) => Status;
   decoding_new: (exchange: Pointer, len: number, lenient: boolean) => Pointer;
   decoding_step: (exchange: Pointer, decoding: Pointer, depth: number, len: number, last: boolean) => Status;
@@ -60,7 +58,6 @@ export let exchange: Pointer;
 export let pause: () => Promise<void>;
 
 let heap = new Uint8Array();
-let wordsOfHeap = new Int32Array();
 let numbers = new Float64Array();
 let standingBytes = 0;
 const utf8 = new TextDecoder();
@@ -78,12 +75,6 @@ export function start(instance: WebAssembly.Instance, nextTask: () => Promise<vo
 export function memory(): Uint8Array<ArrayBuffer> {
   if (heap.length === 0) heap = new Uint8Array(wasm.memory.buffer);
   return heap;
-}
-
-/** Linear memory in words of 4 bytes. As with `memory`, the view lasts until the next call. */
-export function words(): Int32Array {
-  if (wordsOfHeap.length === 0) wordsOfHeap = new Int32Array(wasm.memory.buffer);
-  return wordsOfHeap;
 }
 
 /** The reply. As with `memory`, the view lasts until the next call. */

@@ -1,6 +1,6 @@
 // What the last call said: its fault, or the account of its work.
 
-import { type Outcome, PdfboundError, type Place, type Repair, respelt } from "./error.js";
+import { type Outcome, PdfboundError, type Place, type Repair } from "./error.js";
 import { Handle, type Pointer } from "./handle.js";
 import { Reply, fields, lines, name } from "./module.js";
 
@@ -44,7 +44,7 @@ function parse(line: string): { outcome: Outcome; place: Place; flag: boolean; m
 /** The fault of the call that has just failed. */
 export function lastError(): PdfboundError {
   const { outcome, place, flag, message } = parse(lines()[0]);
-  return Object.assign(new PdfboundError(outcome, respelt(message)), place, { repairable: flag });
+  return Object.assign(new PdfboundError(outcome, message), place, { repairable: flag });
 }
 
 /** The repairs of the work that has just ended well. */

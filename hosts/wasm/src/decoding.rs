@@ -4,7 +4,8 @@ use crate::chain::Chain;
 use crate::exchange::Span;
 use crate::lease::Lease;
 use crate::{Exchange, Status};
-use pdfbound::{CHUNK_BYTES, Decoder};
+use pdfbound::Decoder;
+use pdfbound::streams::CHUNK_BYTES;
 
 /// A stream on its way through a chain.
 pub struct Decoding {
@@ -36,7 +37,7 @@ pub extern "C" fn decoding_step(
     last: bool,
 ) -> Status {
     let (mut input, mut failure) = (&exchange.bytes[..len], None);
-    let status = exchange.seats.take_turn(depth, &mut |budget| {
+    let status = exchange.budgets.take_turn(depth, &mut |budget| {
         let step = decoding.decoder.step(budget, input, last, CHUNK_BYTES);
         let Ok(step) = step.map_err(|error| failure = Some(error)) else {
             return Some(Status::Failed);
@@ -44,11 +45,11 @@ pub extern "C" fn decoding_step(
         input = &input[step.consumed..];
         exchange.reply.output = Span::of(step.output);
         match step.status {
-            pdfbound::Status::NeedsInput => Some(Status::NeedsInput),
+            pdfbound::streams::Status::NeedsInput => Some(Status::NeedsInput),
             // The turn is over.
-            pdfbound::Status::Output if step.output.is_empty() => None,
-            pdfbound::Status::Output => Some(Status::Output),
-            pdfbound::Status::Done => Some(Status::Done),
+            pdfbound::streams::Status::Output if step.output.is_empty() => None,
+            pdfbound::streams::Status::Output => Some(Status::Output),
+            pdfbound::streams::Status::Done => Some(Status::Done),
         }
     });
     exchange.reply.consumed = (len - input.len()) as f64;

@@ -1,8 +1,10 @@
 //! The block of memory through which every call takes its input and gives its answer.
 
-use crate::budget::Seats;
+use crate::budget::Budgets;
 use crate::lease::Lease;
-use pdfbound::{Error, Outcome, Repair};
+use crate::spelling;
+use pdfbound::outcomes::Repair;
+use pdfbound::{Error, Outcome};
 use std::fmt::Display;
 use std::io::{Cursor, Write};
 
@@ -63,7 +65,7 @@ pub(crate) struct Reply {
 pub struct Exchange {
     pub(crate) bytes: [u8; BYTES],
     pub(crate) reply: Reply,
-    pub(crate) seats: Seats,
+    pub(crate) budgets: Budgets,
 }
 
 const _: () = assert!(size_of::<Reply>() == 19 * size_of::<f64>());
@@ -76,7 +78,13 @@ impl Exchange {
 
     pub(crate) fn fail(&mut self, error: Error) {
         self.reply.text = 0.0;
-        self.add_line(error.outcome(), Some(error), error.is_repairable(), &error);
+        let mut message = error.without_setting().to_string();
+        if let Some((setting, value)) = error.setting() {
+            message.push_str("; ");
+            // Writing to a string cannot fail.
+            let _ = setting.advise(spelling::option(setting.name()), value, &mut message);
+        }
+        self.add_line(error.outcome(), Some(error), error.is_repairable(), &message);
     }
 
     pub(crate) fn refuse(&mut self, outcome: Outcome, message: &dyn Display) {
@@ -108,5 +116,5 @@ impl Exchange {
 #[unsafe(no_mangle)]
 pub extern "C" fn start() -> Box<Exchange> {
     Lease::prepare();
-    Box::new(Exchange { bytes: [0; BYTES], reply: Reply::default(), seats: Seats::new() })
+    Box::new(Exchange { bytes: [0; BYTES], reply: Reply::default(), budgets: Budgets::default() })
 }

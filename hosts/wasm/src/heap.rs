@@ -58,8 +58,7 @@ fn make_room(bytes: usize) {
 /// The library keeps the workspace of the last index that was dropped, for the next. This leaves it
 /// that of an empty container, so that a count of the heap shows only what is in use.
 fn reset_spare_workspace() {
-    let empty =
-        || OwnedIndex::for_sharing(&Container::new(Plan::new([], Mode::Strict)?, 0..0, 0, 0)?, 0);
+    let empty = || OwnedIndex::new(&Container::new(Plan::new([], Mode::Strict)?, 0..0, 0, 0)?, 0);
     let (with_spare, without) = (empty(), empty());
     drop(with_spare);
     drop(without);

@@ -2,7 +2,8 @@
 //! small stream.
 
 use crate::chain::Chain;
-use pdfbound::{Loan, Memory, Stage, Workspace};
+use pdfbound::Workspace;
+use pdfbound::storage::{Loan, Memory};
 use std::cell::Cell;
 
 /// Enough for Flate or LZW with a predictor, behind an ASCII filter.
@@ -19,7 +20,7 @@ pub(crate) struct Lease {
 impl Lease {
     pub(crate) fn prepare() {
         let mut workspace = Workspace::new();
-        workspace.lend(STAGES, BYTES);
+        workspace.loan(STAGES, BYTES);
         STANDING.set(Some(workspace));
     }
 
@@ -32,10 +33,6 @@ impl Lease {
 }
 
 impl Memory for Lease {
-    fn lend(&mut self, stages: usize, bytes: usize) -> (&mut [Stage], &mut [u8]) {
-        self.workspace.lend(stages, bytes)
-    }
-
     fn loan(&mut self, stages: usize, bytes: usize) -> Loan<'_> {
         self.workspace.loan(stages, bytes)
     }

@@ -12,6 +12,7 @@ mod exchange;
 mod heap;
 mod lease;
 mod objects;
+mod spelling;
 
 pub use budget::*;
 pub use decoding::*;

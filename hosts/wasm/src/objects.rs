@@ -4,8 +4,8 @@ use crate::chain::Chain;
 use crate::exchange::Span;
 use crate::lease::Lease;
 use crate::{Exchange, Status};
-use pdfbound::{Access, Cause, Container, Error, Growing, Pull, Slot};
-use pdfbound::{Index, IndexedLookup, Lookup, OwnedIndex, SharedBytes};
+use pdfbound::objects::{Access, SharedIndex, SharedLookup};
+use pdfbound::{Cause, Container, Error, Growing, Lookup, OwnedIndex, Pull, Slot};
 
 /// An object stream, and what is known about it.
 pub struct ObjectStream {
@@ -14,7 +14,7 @@ pub struct ObjectStream {
     /// The objects that the next lookup is for.
     slots: Growing<Slot>,
     /// Lookups that are under way keep its memory alive.
-    index: Option<Index<SharedBytes>>,
+    index: Option<SharedIndex>,
 }
 
 /// Work that pulls its input from the file.
@@ -22,7 +22,7 @@ pub struct Job(Work);
 
 enum Work {
     Lookup(Box<Lookup<Vec<Slot>, Lease, Growing<u8>>>),
-    Indexed(Box<IndexedLookup<SharedBytes, Lease, Growing<u8>>>),
+    Indexed(Box<SharedLookup>),
     Build(Box<OwnedIndex>),
 }
 
@@ -72,7 +72,7 @@ pub extern "C" fn stream_want(
     number: f64,
     index: f64,
 ) -> Status {
-    if pdfbound::Buffer::append(&mut stream.slots, &[slot(number, index)]) {
+    if pdfbound::storage::Buffer::append(&mut stream.slots, &[slot(number, index)]) {
         return Status::Done;
     }
     exchange.fail(Cause::TooLargeToHold.into());
@@ -86,18 +86,20 @@ pub extern "C" fn stream_adopt(
     stream: &mut ObjectStream,
     job: Box<Job>,
 ) -> Status {
-    let index = match job.0 {
-        Work::Build(builder) => builder.shared().cloned(),
-        _ => Err(Cause::OutOfOrder.into()),
+    let Work::Build(index) = job.0 else {
+        exchange.fail(Cause::OutOfOrder.into());
+        return Status::Failed;
     };
-    let Some(index) = exchange.attempt(index) else { return Status::Failed };
-    exchange.reply.used_bytes = index.used_bytes() as f64;
+    exchange.reply.used_bytes = index.max_memory_bytes() as f64;
     exchange.reply.access = Span::of(match index.access() {
-        Access::Held => "held",
-        Access::Resumed => "resumed",
+        Some(Access::Held) => "held",
+        Some(Access::Resumed) => "resumed",
         _ => "full-pass",
     });
-    stream.index = Some(index);
+    stream.index = exchange.attempt(SharedIndex::new(*index));
+    if stream.index.is_none() {
+        return Status::Failed;
+    }
     Status::Done
 }
 
@@ -129,7 +131,7 @@ pub extern "C" fn job_index(
     stream: &ObjectStream,
     index_memory: f64,
 ) -> Option<Box<Job>> {
-    let builder = OwnedIndex::for_sharing(&stream.container, index_memory as u64);
+    let builder = OwnedIndex::new(&stream.container, index_memory as u64);
     Job::start(exchange, builder.map(|builder| Work::Build(Box::new(builder))))
 }
 
@@ -142,11 +144,8 @@ pub extern "C" fn job_indexed(
     index: f64,
     max_object: f64,
 ) -> Option<Box<Job>> {
-    let (slot, max_object) = (slot(number, index), max_object as u64);
-    let container = stream.container.clone().with_max_object(max_object);
-    let (memory, store) = (Lease::new(&stream.chain), Growing::new(max_object));
-    let index = stream.index.clone().ok_or(Cause::OutOfOrder.into());
-    let lookup = index.and_then(|index| IndexedLookup::new(&container, index, slot, memory, store));
+    let shared = stream.index.as_ref().ok_or(Cause::OutOfOrder.into());
+    let lookup = shared.and_then(|shared| shared.look_up(slot(number, index), max_object as u64));
     Job::start(exchange, lookup.map(|lookup| Work::Indexed(Box::new(lookup))))
 }
 
@@ -161,7 +160,7 @@ pub extern "C" fn job_step(
     len: usize,
 ) -> Status {
     let (input, pull, mut result) = (&exchange.bytes[..len], job.0.pull(), Ok(()));
-    let status = exchange.seats.take_turn(depth, &mut |budget| {
+    let status = exchange.budgets.take_turn(depth, &mut |budget| {
         let Some(wanted) = pull.wants() else { return Some(Status::Done) };
         let skipped = usize::try_from(wanted.start.wrapping_sub(at as u64)).unwrap_or(usize::MAX);
         let rest = input.get(skipped..).unwrap_or_default();

@@ -3,9 +3,9 @@
 use crate::generate::{Dice, Stream, wrap};
 use crate::model::Model;
 use crate::run::{Cuts, unlimited};
-use pdfbound::{
-    Access, Budget, Buffer, Container, Error, Growing, Index, IndexBuilder, IndexedLookup,
-};
+use pdfbound::objects::{Access, Index, IndexBuilder, IndexedLookup};
+use pdfbound::storage::Buffer;
+use pdfbound::{Budget, Container, Error, Growing};
 use pdfbound::{Lookup, Mode, Outcome, OwnedIndex, Pull, Slot, Walk, Workspace};
 use pdfbound_fixtures::deflate::Writer;
 use pdfbound_fixtures::honest;
@@ -223,7 +223,11 @@ fn indexed(
     let fed = feed(&mut lookup, source, &budget, cuts);
     let (found, summary) = (answer(lookup.object()), lookup.summary().clone());
     assert_eq!(summary.decoded_bytes, budget.decoded_bytes());
-    assert!(fed.is_err() || (summary.passes == 0) == (index.access() != Access::FullPass));
+    if index.access() != Access::FullPass {
+        assert_eq!(summary.passes, 0);
+    } else if fed.is_ok() {
+        assert_eq!(summary.passes, u32::from(summary.redecoded_bytes > 0));
+    }
     assert!(
         found
             .as_ref()

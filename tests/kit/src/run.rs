@@ -1,9 +1,10 @@
 //! Drives the code under test, with its input and output cut up in a chosen way.
 
 use crate::generate::Dice;
-use pdfbound::{
-    Budget, CHUNK_BYTES, Decoder, Error, Filter, Mode, Plan, Pull, Report, Stage, Status,
-};
+use pdfbound::outcomes::Report;
+use pdfbound::storage::Stage;
+use pdfbound::streams::{CHUNK_BYTES, Status};
+use pdfbound::{Budget, Decoder, Error, Filter, Mode, Plan, Pull};
 
 /// The sizes of the pieces of input and of output, each used in a cycle.
 #[derive(Clone, Debug)]

@@ -5,7 +5,9 @@ use crate::is_miniz;
 use crate::run::{Cuts, Run, decode, decode_whole, flate, unlimited};
 use miniz_oxide::inflate::TINFLStatus;
 use miniz_oxide::inflate::core::{DecompressorOxide, decompress, inflate_flags};
-use pdfbound::{Budget, CHUNK_BYTES, Cause, Checksum, Filter, Mode, Outcome, Plan};
+use pdfbound::outcomes::Checksum;
+use pdfbound::streams::CHUNK_BYTES;
+use pdfbound::{Budget, Cause, Filter, Mode, Outcome, Plan};
 use pdfbound_fixtures::encode;
 
 /// More than any generated stream yields. Damage can make one yield far more.

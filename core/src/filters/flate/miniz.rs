@@ -5,14 +5,16 @@
 
 use crate::contract::{Flow, Stepped};
 use crate::filters::flate::window::Output;
-use crate::invariant::Invariant;
 use crate::{Cause, work};
 use miniz_oxide::inflate::TINFLStatus;
+#[cfg(feature = "checkpoints")]
+use miniz_oxide::inflate::core::BlockBoundaryState;
 use miniz_oxide::inflate::core::inflate_flags::*;
-use miniz_oxide::inflate::core::{BlockBoundaryState, DecompressorOxide, decompress_with_limit};
+use miniz_oxide::inflate::core::{DecompressorOxide, decompress_with_limit};
 
 pub(crate) const CAN_COUNT: bool = false;
 pub(crate) type Memory = [u8; 0];
+#[cfg(feature = "checkpoints")]
 pub(crate) type Saved = [u8; 2];
 
 const FLAGS: u32 = TINFL_FLAG_HAS_MORE_INPUT
@@ -24,10 +26,10 @@ pub(crate) struct Engine(DecompressorOxide);
 
 impl Engine {
     pub(crate) fn run(&mut self, input: &mut &[u8], out: &mut Output, _: &mut Memory) -> Stepped {
-        let window = out.window.as_deref_mut().ok_or(Cause::MemoryTooSmall)?;
+        let window = out.window.as_deref_mut().ok_or_else(Cause::internal)?;
         let (status, consumed, produced) =
             decompress_with_limit(&mut self.0, input, window, out.at, out.stop - out.at, FLAGS);
-        *input = input.get(consumed..).by_invariant();
+        *input = input.get(consumed..).ok_or_else(Cause::internal)?;
         out.at += produced;
         let (result, blocks) = match status {
             TINFLStatus::NeedsMoreInput => (Ok(Flow::NeedsInput), 0),
@@ -43,7 +45,10 @@ impl Engine {
     pub(crate) fn between_blocks(&self) -> bool {
         self.0.block_boundary_state().is_some_and(|state| state.num_bits == 0)
     }
+}
 
+#[cfg(feature = "checkpoints")]
+impl Engine {
     /// Works between blocks only.
     pub(crate) fn save(&self, _: &Memory, to: &mut Saved) -> Option<()> {
         let state = self.0.block_boundary_state()?;

@@ -3,6 +3,8 @@
 //! `wrapper.rs` chooses it, an engine decodes the body into `window.rs`, and this file takes the
 //! stream through its phases and checks the trailer.
 
+#[cfg(feature = "checkpoints")]
+pub(crate) mod checkpoint;
 mod checksum;
 mod gzip;
 #[cfg(not(feature = "miniz"))]
@@ -17,18 +19,14 @@ use inflate as engine;
 #[cfg(feature = "miniz")]
 use miniz as engine;
 
-use crate::bytes::{copy, store};
+use crate::bytes::{copy, front, store};
 use crate::contract::{Call, Flow, Stepped};
-use crate::invariant::Invariant;
 use crate::{Cause, Checksum, work};
 use checksum::{adler32, crc32};
 use engine::Engine;
 use gzip::GzipHeader;
-use window::{HISTORY, Output, WINDOW_BYTES};
+use window::{Output, WINDOW_BYTES};
 use wrapper::Choice;
-
-/// The length of the history, the engine's state, and the history.
-pub(crate) const CHECKPOINT_BYTES: usize = 2 + size_of::<engine::Saved>() + HISTORY;
 
 /// The window comes first, if there is one, and the engine's tables last.
 pub(crate) const fn workspace_bytes(count_only: bool) -> usize {
@@ -55,6 +53,7 @@ enum Wrapper {
         blame: Cause,
     },
     /// Unknown, because decoding began at a resume point.
+    #[cfg(feature = "checkpoints")]
     Resumed,
 }
 
@@ -90,7 +89,7 @@ impl Held {
     }
 
     fn bytes(&self) -> &[u8] {
-        self.places.get(..self.len.into()).by_invariant()
+        front(&self.places, self.len.into())
     }
 
     fn push(&mut self, byte: u8) {
@@ -165,7 +164,9 @@ impl Zlib {
                             let both = [crc.to_le_bytes(), size.to_le_bytes()];
                             Phase::Trailer { expected: Held::new(both.as_flattened()) }
                         }
-                        (Err(_), Wrapper::Raw { blame }) => return Err(blame),
+                        (Err(cause), Wrapper::Raw { blame }) if cause != Cause::Internal => {
+                            return Err(blame);
+                        }
                         _ => return result,
                     }
                 }
@@ -202,7 +203,7 @@ impl Zlib {
 
     /// Runs the engine once, and adds its output to the wrapper's checksum.
     fn inflate(&mut self, call: &mut Call, memory: &mut [u8], wrapper: &mut Wrapper) -> Stepped {
-        let (window, tables) = memory.split_last_chunk_mut().ok_or(Cause::MemoryTooSmall)?;
+        let (window, tables) = memory.split_last_chunk_mut().ok_or_else(Cause::internal)?;
         let mut out = Output::new(window.first_chunk_mut(), self.position, call.room);
         let start = out.at;
         let result = if self.held.len > 0 {
@@ -215,14 +216,16 @@ impl Zlib {
         call.work += out.work;
 
         if let (Some(window), false) = (out.window, call.count_only) {
-            let output = window.get(start..out.at).by_invariant();
+            let output = window.get(start..out.at).ok_or_else(Cause::internal)?;
             match wrapper {
                 Wrapper::Zlib { adler } => *adler = adler32(*adler, output),
                 Wrapper::Gzip { crc, size } => {
                     *crc = crc32(*crc, output);
                     *size = size.wrapping_add(output.len() as u32);
                 }
-                Wrapper::Raw { .. } | Wrapper::Resumed => {}
+                Wrapper::Raw { .. } => {}
+                #[cfg(feature = "checkpoints")]
+                Wrapper::Resumed => {}
             }
         }
         result
@@ -278,28 +281,5 @@ impl Zlib {
         };
         self.phase = Phase::Ended(Some(verdict));
         if verdict == Checksum::Failed { Err(Cause::ChecksumWrong) } else { Ok(Flow::Done) }
-    }
-
-    /// Writes a resume point, if the stream is in its body and the engine can.
-    pub(crate) fn save(&self, memory: &[u8], point: &mut [u8; CHECKPOINT_BYTES]) -> Option<()> {
-        if !matches!(self.phase, Phase::Body(_)) || self.held.len > 0 {
-            return None;
-        }
-        let (window, tables) = memory.split_last_chunk()?;
-        let history = window.get(self.position.saturating_sub(HISTORY)..self.position)?;
-        let (length, rest) = point.split_first_chunk_mut()?;
-        let (state, rest) = rest.split_first_chunk_mut()?;
-        self.engine.save(tables, state)?;
-        *length = (copy(rest, history) as u16).to_le_bytes();
-        Some(())
-    }
-
-    pub(crate) fn load(&mut self, memory: &mut [u8], point: &[u8; CHECKPOINT_BYTES]) -> Option<()> {
-        let (window, tables) = memory.split_last_chunk_mut()?;
-        let (length, rest) = point.split_first_chunk()?;
-        let (state, rest) = rest.split_first_chunk()?;
-        self.position = copy(window, rest.get(..u16::from_le_bytes(*length).into())?);
-        self.phase = Phase::Body(Wrapper::Resumed);
-        self.engine.load(tables, state)
     }
 }

@@ -8,7 +8,6 @@ mod tiff;
 
 use crate::bytes::copy;
 use crate::contract::{Call, Flow, SMALL_BUFFER, Stepped};
-use crate::invariant::Invariant;
 use crate::{Cause, work};
 
 /// The checked shape of an image's rows.
@@ -86,14 +85,14 @@ impl Predictor {
         if self.start > 0 && self.start + length <= buffer.len() {
             return Ok(());
         }
-        let (front, rest) = buffer.split_at_mut_checked(length).ok_or(Cause::MemoryTooSmall)?;
+        let (front, rest) = buffer.split_at_mut_checked(length).ok_or_else(Cause::internal)?;
         if self.start == 0 {
             // Zeros stand in for the row above the first.
             front.fill(0);
             call.work += length as u64 / work::CLEARED_PER_UNIT;
         } else {
             // No row is begun that does not fit, so only the row above has to move.
-            copy(front, rest.get(self.start - 2 * length..).by_invariant());
+            copy(front, rest.get(self.start - 2 * length..).ok_or_else(Cause::internal)?);
         }
         self.start = length;
         Ok(())
@@ -106,7 +105,7 @@ impl Predictor {
         while self.start < stop {
             let needs_tag = self.rows.png && self.tag.is_none();
             if needs_tag && length <= png::NARROW {
-                let out = buffer.get_mut(self.start - length..).by_invariant();
+                let out = buffer.get_mut(self.start - length..).ok_or_else(Cause::internal)?;
                 let rows = png::narrow_up_rows(call.input, out, length);
                 call.take(rows * (1 + length));
                 call.work += rows as u64 * work::NARROW_ROW;
@@ -115,14 +114,14 @@ impl Predictor {
             let Some(both) = buffer.get_mut(self.start - length..self.start + length) else {
                 break;
             };
-            let (above, row) = both.split_at_mut_checked(length).by_invariant();
+            let (above, row) = both.split_at_mut_checked(length).ok_or_else(Cause::internal)?;
             if needs_tag {
                 self.tag = call.byte();
                 if self.tag.is_some_and(|tag| tag > png::PAETH) {
                     call.tolerate(Cause::BadRowTag)?;
                 }
             }
-            self.filled += call.read(row.get_mut(self.filled..).by_invariant());
+            self.filled += call.read(row.get_mut(self.filled..).ok_or_else(Cause::internal)?);
             if self.filled < length {
                 return self.out_of_input(call, row, above);
             }
@@ -140,7 +139,11 @@ impl Predictor {
         }
         // Half of a TIFF sample cannot be undone.
         let half_sample = if !self.rows.png && self.rows.bits == 16 { self.filled % 2 } else { 0 };
-        self.undo_row(call, row.get_mut(..self.filled - half_sample).by_invariant(), above);
+        self.undo_row(
+            call,
+            row.get_mut(..self.filled - half_sample).ok_or_else(Cause::internal)?,
+            above,
+        );
         Err(Cause::ShortRow)
     }
 

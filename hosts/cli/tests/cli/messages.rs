@@ -253,7 +253,7 @@ fn a_limit_outranks_an_unknown_filter_among_a_files_objects() {
     pdf.packed_raw(6, &[7], 4, "/Filter /Paper", b"7 0 1").packed(8, &[(9, "(too long)")]);
     let file = saved(&pdf.with_xref_stream("/Root 1 0 R"));
     let ran = pdfbound("object --max-object 5").arg(&file).words("7 9").run().exits(3);
-    let told = ": object 9: the data is too large to hold; raise max_object (--max-object), which is 5 bytes";
+    let told = ": object 9: the data is too large to hold; raise --max-object, which is 5 bytes";
     ran.says(&[&format!("{}{told}", std::path::Path::new(&file).display())]);
 }
 

@@ -12,16 +12,17 @@ internal unsafe struct NativeError
     public ulong Offset;
     public uint IsRepairable;
     public uint LosesData;
-    public fixed ulong Reserved[4];
+    public fixed byte Advice[24];
+    public ulong AdviceValue;
     public fixed byte Text[256];
 
     public readonly string Message
     {
         get
         {
-            fixed (byte* text = Text)
+            fixed (byte* text = Text, advice = Advice)
             {
-                return Marshal.PtrToStringUTF8((nint)text)!;
+                return Spelling.Of(Marshal.PtrToStringUTF8((nint)text)!, Marshal.PtrToStringUTF8((nint)advice));
             }
         }
     }

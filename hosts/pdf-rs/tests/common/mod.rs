@@ -2,6 +2,8 @@
 
 #[path = "../../../../tests/parsers/common.rs"]
 mod both_hosts;
+#[allow(dead_code)]
+pub mod plain;
 
 pub use both_hosts::*;
 pub use pdfbound_pdf_rs as host;

@@ -69,13 +69,13 @@ class Document:
     def __init__(
         self, source: Source, *, password: str | bytes | None = None, **limits: Unpack[Limits]
     ) -> None:
-        self._budget, secret = _native.Budget({**limits}), _password(password)
+        budget, secret = _native.Budget({**limits}), _password(password)
         self._file = path_of(source)
         self._lock = threading.RLock()
         with ExitStack() as cleanup:
-            size, read = open_ranges(source, self._budget, cleanup)
+            size, read = open_ranges(source, budget, cleanup)
             self._native: _native.Document | None
-            self._native = _native.Document(self._budget, size, read, secret)
+            self._native = _native.Document(budget, size, read, secret)
             self._cleanup = cleanup.pop_all()
 
     def __enter__(self) -> Self:
@@ -103,7 +103,7 @@ class Document:
     @property
     def decoded_bytes(self) -> int:
         """What has been charged so far."""
-        return self._budget.decoded_bytes
+        return self._native.decoded_bytes()
 
     @property
     def lookup_bytes(self) -> int:

@@ -1,9 +1,14 @@
 //! The library's results, in the shapes that `js/document/results.ts` declares.
 
 use crate::tape::Tape;
-use pdfbound::{Checksum, Outcome};
+use pdfbound::Outcome;
+use pdfbound::outcomes::Checksum;
 use pdfbound_document::image::Image;
-use pdfbound_document::{CheckReport, Data, Error, RangeDocument, Repair, StreamReader};
+use pdfbound_document::{Advice, CheckReport, Data, Error, RangeDocument, Repair, StreamReader};
+
+fn option(advice: Advice) -> &'static str {
+    crate::spelling::option(advice.name())
+}
 
 impl Tape {
     /// Three fields: where the decoder found `fault`.
@@ -25,7 +30,7 @@ impl Tape {
     }
 
     pub(crate) fn error(&mut self, error: &Error) {
-        self.failure(error.outcome(), error.to_string(), Some(error));
+        self.failure(error.outcome(), error.spelt(option), Some(error));
     }
 
     fn repair(&mut self, repair: Repair) {
@@ -83,7 +88,8 @@ impl Tape {
     }
 
     /// As JSON, so that its keys are spelt in one place for every language.
-    pub(crate) fn check_report(&mut self, report: CheckReport) {
+    pub(crate) fn check_report(&mut self, mut report: CheckReport) {
+        report.respell(option);
         self.text(serde_json::to_string(&report).expect("a report has only strings for keys"));
     }
 }

@@ -3,7 +3,8 @@
 
 use crate::call::{Call, Input, Kept};
 use crate::tape::Tape;
-use pdfbound::{Handle, Settings, SettingsBuilder};
+use pdfbound::limits::SettingsBuilder;
+use pdfbound::{Handle, Settings};
 use pdfbound_document::{CheckOptions, RangeDocument, StreamReader, check_ranges};
 
 /// The sizes that a caller may set, in the order of `js/document/options.ts`.
@@ -27,7 +28,10 @@ fn with_handle(sizes: &Input, lenient: bool, start: impl FnOnce(Handle) -> Box<C
     }
     match builder.build() {
         Ok(settings) => start(Handle::without_deadline(settings.max_decoded(), settings)),
-        Err(error) => Call::misused(error.to_string()),
+        Err(mut error) => {
+            error.setting = crate::spelling::option(error.setting);
+            Call::misused(error.to_string())
+        }
     }
 }
 

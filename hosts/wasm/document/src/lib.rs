@@ -12,6 +12,8 @@ mod call;
 mod calls;
 #[path = "../../src/heap.rs"]
 mod heap;
+#[path = "../../src/spelling.rs"]
+mod spelling;
 mod tape;
 
 pub use call::*;

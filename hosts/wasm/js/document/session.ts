@@ -2,7 +2,7 @@
 
 import { checkSignal, stopped, unlessAborted } from "../abort.js";
 import { Deferred } from "../deferred.js";
-import { PdfboundError, respelt } from "../error.js";
+import { PdfboundError } from "../error.js";
 import { Handle, type Pointer } from "../handle.js";
 import { type Read, readRange } from "../read.js";
 import { Status, input, pause, wasm } from "./module.js";
@@ -11,7 +11,7 @@ import { answerOf } from "./tape.js";
 function failureOf(call: Pointer, cause: unknown): PdfboundError {
   const { outcome, message, ...details } = answerOf(call) as Pick<PdfboundError, "outcome" | "message">;
   const options = outcome === "io-error" && cause !== undefined ? { cause } : undefined;
-  return Object.assign(new PdfboundError(outcome, respelt(message), options), details);
+  return Object.assign(new PdfboundError(outcome, message, options), details);
 }
 
 /** The answer of a call that is over from the start. */

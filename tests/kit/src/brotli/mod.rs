@@ -4,7 +4,8 @@ pub mod writer;
 
 use crate::generate::Dice;
 use crate::run::{Cuts, Run};
-use pdfbound::{Budget, Decoder, Filter, Mode, Outcome, Plan, Status, Workspace};
+use pdfbound::streams::Status;
+use pdfbound::{Budget, Decoder, Filter, Mode, Outcome, Plan, Workspace};
 use writer::{Literals, Writer};
 
 /// The project's Apache licence, from `brotli -q 11 -w 10` and `brotli -q 5 -w 22`.

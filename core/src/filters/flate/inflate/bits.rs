@@ -67,7 +67,8 @@ impl Bits<'_> {
 
     /// Drops the rest of the byte that is being read.
     pub(super) fn align(&mut self) {
-        self.take_buffered(self.count % 8).by_invariant();
+        self.buffer >>= self.count % 8;
+        self.count -= self.count % 8;
     }
 
     /// Puts back the whole bytes that were read ahead, which keeps the count of consumed input

@@ -12,7 +12,6 @@ use super::entry::{END_OF_BLOCK, Entry, FIRST_CODE_LENGTH, FIRST_DISTANCE};
 use super::fast::Loop;
 use super::table::{Codes, Table, WIDTH};
 use crate::bytes::low_bits;
-use crate::invariant::Invariant;
 use crate::{Cause, work};
 use core::cmp::Ordering;
 
@@ -34,9 +33,8 @@ const RUNS_PER_REFILL: u32 = REFILLED / (LENGTH_CODE_BITS + 7);
 
 /// The engine's part of the workspace.
 pub(super) struct Tables<'a> {
-    /// The list of symbols that have codes, as [`Coded`]. A resume point keeps only this, and the
-    /// tables are built again from it.
-    symbols: &'a mut [[u8; 2]; MAX_CODES],
+    /// The list of symbols that have codes, as [`Coded`].
+    pub(super) symbols: &'a mut [[u8; 2]; MAX_CODES],
     literals: &'a mut Table,
     /// While a header is read, this holds the code for code lengths.
     distances: &'a mut Table,
@@ -67,27 +65,19 @@ impl<'a> Tables<'a> {
         *used += usize::from(code_bits > 0);
     }
 
-    /// Whether the first `used` symbols ascend, have codes, and are of the block's two alphabets,
-    /// as `build` takes for granted. It is asked of a list from a resume point.
-    pub(super) fn could_be_listed(&self, used: usize) -> bool {
-        let Some(symbols) = self.symbols.get(..used) else { return false };
-        let coded = symbols.iter().map(|&bytes| Coded::from_bytes(bytes));
-        coded.clone().is_sorted_by(|a, b| a.symbol() < b.symbol())
-            && coded.into_iter().all(|it| it.code_bits() > 0 && it.symbol() < FIRST_CODE_LENGTH)
-    }
-
     /// Builds the block's two tables from the first `used` symbols of the list, and says which fast
     /// loop suits them.
     pub(super) fn build(&mut self, used: usize) -> Result<Loop, Cause> {
-        let symbols = self.symbols.get(..used).by_invariant();
+        let symbols = self.symbols.get(..used).ok_or_else(Cause::internal)?;
         let number = |bytes: &[u8; 2]| Coded::from_bytes(*bytes).symbol();
         let first_distance = symbols.partition_point(|bytes| number(bytes) < FIRST_DISTANCE);
-        let (literals, distances) = symbols.split_at_checked(first_distance).by_invariant();
+        let (literals, distances) =
+            symbols.split_at_checked(first_distance).ok_or_else(Cause::internal)?;
         // A block with no end code could never end.
         let end = literals.binary_search_by_key(&END_OF_BLOCK, number).or(Err(Cause::BadBlock))?;
         build(self.literals, WIDTH, literals)?;
         build(self.distances, WIDTH, distances)?;
-        let lengths = literals.get(end + 1..).by_invariant();
+        let lengths = literals.get(end + 1..).ok_or_else(Cause::internal)?;
         Ok(Loop::suiting(lengths.iter().map(|&bytes| Coded::from_bytes(bytes).code_bits())))
     }
 }
@@ -135,7 +125,7 @@ impl Header {
         bits: &mut Bits,
         tables: &mut Tables,
     ) -> Result<Progress, Cause> {
-        for &symbol in ORDER.get(self.done..self.length_codes).by_invariant() {
+        for &symbol in ORDER.get(self.done..self.length_codes).ok_or_else(Cause::internal)? {
             let Some(code_bits) = bits.take(3) else { return Ok(Progress::NeedsInput) };
             self.length_code |= (code_bits as u64) << (3 * symbol);
             self.done += 1;
@@ -150,7 +140,11 @@ impl Header {
         if used < 2 {
             return Err(Cause::BadBlock);
         }
-        build(tables.distances, LENGTH_CODE_BITS, tables.symbols.get(..used).by_invariant())?;
+        build(
+            tables.distances,
+            LENGTH_CODE_BITS,
+            tables.symbols.get(..used).ok_or_else(Cause::internal)?,
+        )?;
         self.done = 0;
         Ok(Progress::Finished)
     }

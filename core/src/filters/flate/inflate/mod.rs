@@ -9,30 +9,30 @@
 mod bits;
 mod build;
 mod careful;
+#[cfg(feature = "checkpoints")]
+mod checkpoint;
 mod entry;
 mod fast;
 mod header;
 mod repeat;
 mod table;
 
-use crate::bytes::{copy, load, low_bits, store};
+#[cfg(feature = "checkpoints")]
+pub(crate) use checkpoint::Saved;
+
+use crate::bytes::copy;
 use crate::contract::{Flow, Stepped};
 use crate::filters::flate::window::Output;
-use crate::invariant::Invariant;
 use crate::{Cause, work};
 use bits::Bits;
 use fast::Loop;
-use header::{COUNT_BITS, Header, Progress, SYMBOL_BYTES, Tables};
+use header::{COUNT_BITS, Header, Progress, Tables};
 use table::Codes;
 
 /// Whether `run` works without a window.
 pub(crate) const CAN_COUNT: bool = true;
 /// The engine's part of the workspace.
 pub(crate) type Memory = [u8; header::TABLE_BYTES];
-/// The bit buffer, five bytes of state, and the symbols of the block's codes.
-pub(crate) type Saved = [u8; SAVED_SYMBOLS + SYMBOL_BYTES];
-const SAVED_STATE: usize = 8;
-const SAVED_SYMBOLS: usize = SAVED_STATE + 5;
 
 /// What the engine reads next. There is a state for each place where the input may run out.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -70,7 +70,7 @@ impl Engine {
     /// Decodes `input` to `out`, and advances both. `NeedsInput` means that all of `input` is
     /// consumed; otherwise no byte is consumed beyond those used.
     pub(crate) fn run(&mut self, input: &mut &[u8], out: &mut Output, own: &mut Memory) -> Stepped {
-        let mut tables = Tables::new(own).ok_or(Cause::MemoryTooSmall)?;
+        let mut tables = Tables::new(own).ok_or_else(Cause::internal)?;
         let mut bits = Bits { whole: input, input, buffer: self.buffer, count: self.count };
         let result = self.blocks(&mut bits, out, &mut tables);
         if result != Ok(Flow::NeedsInput) {
@@ -95,7 +95,7 @@ impl Engine {
                     }
                     result?
                 }
-                State::Stored { left } => Some(self.stored(bits, out, left)),
+                State::Stored { left } => Some(self.stored(bits, out, left)?),
                 State::Fixed => Some(symbols(Loop::Branching, bits, build::FIXED, out)?),
                 State::Dynamic => Some(symbols(self.fast_loop, bits, tables.codes(), out)?),
             };
@@ -154,74 +154,28 @@ impl Engine {
         Ok(Some(Flow::NeedsInput))
     }
 
-    fn stored(&mut self, bits: &mut Bits, out: &mut Output, left: u16) -> Flow {
+    fn stored(&mut self, bits: &mut Bits, out: &mut Output, left: u16) -> Stepped {
         bits.give_back();
         let count = bits.input.len().min(out.stop.saturating_sub(out.at)).min(left.into());
-        let bytes = bits.input.split_off(..count).by_invariant();
+        let bytes = bits.input.split_off(..count).ok_or_else(Cause::internal)?;
         if let Some(window) = out.window.as_deref_mut() {
-            copy(window.get_mut(out.at..).by_invariant(), bytes);
+            copy(window.get_mut(out.at..).ok_or_else(Cause::internal)?, bytes);
         }
         out.at += count;
         let left = left - count as u16;
         self.state = State::Stored { left };
         if left == 0 {
-            Flow::Done
+            Ok(Flow::Done)
         } else if bits.input.is_empty() {
-            Flow::NeedsInput
+            Ok(Flow::NeedsInput)
         } else {
-            Flow::Paused
+            Ok(Flow::Paused)
         }
     }
 
     /// Whether the input so far ends with a whole block, on a byte boundary.
     pub(crate) fn between_blocks(&self) -> bool {
         self.state == State::BlockHeader && self.count == 0
-    }
-
-    /// Works anywhere but inside a block's header.
-    pub(crate) fn save(&self, own: &Memory, to: &mut Saved) -> Option<()> {
-        let (kind, number) = match self.state {
-            State::BlockHeader => (0, 0),
-            State::Stored { left } => (1, left),
-            State::Fixed => (2, 0),
-            State::Dynamic => (3, self.header.used as u16),
-            State::StoredLength | State::Counts | State::LengthCode | State::Lengths => {
-                return None;
-            }
-        };
-        let [low, high] = number.to_le_bytes();
-        store(to, 0, self.buffer.to_le_bytes());
-        store(to, SAVED_STATE, [self.count as u8, self.final_block.into(), kind, low, high]);
-        if self.state == State::Dynamic {
-            copy(&mut to[SAVED_SYMBOLS..], own.get(..2 * self.header.used).by_invariant());
-        }
-        Some(())
-    }
-
-    /// `from` may hold anything at all. If it is no resume point, this fails or decodes noise.
-    pub(crate) fn load(&mut self, own: &mut Memory, from: &Saved) -> Option<()> {
-        let [count, final_block, kind, low, high] = load(from, SAVED_STATE);
-        let number = u16::from_le_bytes([low, high]);
-        self.count = u32::from(count % 64);
-        self.buffer = low_bits(u64::from_le_bytes(load(from, 0)), self.count);
-        self.final_block = final_block != 0;
-        self.state = match kind {
-            0 => State::BlockHeader,
-            1 => State::Stored { left: number },
-            2 => State::Fixed,
-            3 => State::Dynamic,
-            _ => return None,
-        };
-        if self.state == State::Dynamic {
-            copy(own, &from[SAVED_SYMBOLS..]);
-            self.header.used = number.into();
-            let mut tables = Tables::new(own)?;
-            if !tables.could_be_listed(self.header.used) {
-                return None;
-            }
-            self.fast_loop = tables.build(self.header.used).ok()?;
-        }
-        Some(())
     }
 }
 

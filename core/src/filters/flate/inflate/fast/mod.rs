@@ -2,7 +2,8 @@
 //!
 //! Finding a code takes a table look-up, which cannot start until the code before it is found. That
 //! chain sets the pace, with the branches that the processor guesses wrong. `reader.rs` keeps the
-//! chain short. Over it, `branching.rs` does the least work, and `steady.rs` has the fewest branches.
+//! chain short. Over it, `branching.rs` does the least work. The feature `simd` adds `steady.rs`,
+//! which has the fewest branches.
 //!
 //! Each loop runs while eight bytes of input are left and the output is before its stop. It returns
 //! `Done` at the end of the block, and otherwise `Paused`. On entry and on every exit, the bits
@@ -10,6 +11,7 @@
 
 mod branching;
 mod reader;
+#[cfg(feature = "simd")]
 mod steady;
 
 use super::bits::Bits;
@@ -23,19 +25,19 @@ use reader::Reader;
 pub(super) enum Loop {
     #[default]
     Branching,
+    #[cfg(feature = "simd")]
     Steady,
 }
 
 impl Loop {
-    /// Chooses from the sizes of a block's length codes. A code of n bits is used about once in 2^n
-    /// items, so they tell how many items are matches. Either loop is right for any block.
+    /// Chooses from the sizes of a block's length codes. Either loop is right for any block.
+    #[cfg_attr(not(feature = "simd"), expect(unused_variables))]
     pub(super) fn suiting(length_code_bits: impl Iterator<Item = usize>) -> Self {
-        const ALL: u32 = 1 << 15;
-        // The steady loop takes twice the instructions. That pays only on a wide processor.
-        const IS_WIDE: bool = cfg!(all(feature = "simd", target_pointer_width = "64"));
-        let matches: u32 = length_code_bits.map(|bits| ALL >> bits).sum();
-        let is_mixed = (ALL / 16..ALL - ALL / 8).contains(&matches);
-        if IS_WIDE && is_mixed { Self::Steady } else { Self::Branching }
+        #[cfg(feature = "simd")]
+        if steady::suits(length_code_bits) {
+            return Self::Steady;
+        }
+        Self::Branching
     }
 }
 
@@ -47,7 +49,9 @@ pub(super) fn decode(which: Loop, bits: &mut Bits, codes: Codes, out: &mut Outpu
     let run = match (which, out.window.is_some()) {
         (Loop::Branching, true) => run::<false, true>,
         (Loop::Branching, false) => run::<false, false>,
+        #[cfg(feature = "simd")]
         (Loop::Steady, true) => run::<true, true>,
+        #[cfg(feature = "simd")]
         (Loop::Steady, false) => run::<true, false>,
     };
     run(bits, codes.literals, codes.distances, out.window.as_deref_mut(), &mut out.at, out.stop)
@@ -71,10 +75,10 @@ fn run<const STEADY: bool, const WRITES: bool>(
     let mut reader = Reader::new(*bits, codes);
     let mut at = *position;
     let stop = stop.min(LAST_STOP);
-    let result = if STEADY {
-        steady::run(&mut reader, codes, window, &mut at, stop)
-    } else {
-        branching::run(&mut reader, codes, window, &mut at, stop)
+    let result = match STEADY {
+        #[cfg(feature = "simd")]
+        true => steady::run(&mut reader, codes, window, &mut at, stop),
+        _ => branching::run(&mut reader, codes, window, &mut at, stop),
     };
     reader.finish(bits);
     *position = at;

@@ -1,0 +1,58 @@
+//! What a caller asks of a check, and what follows from that with the settings.
+
+use crate::measure::Wanted;
+use pdfbound::{Mode, Settings};
+
+/// What a check does besides decoding every listed stream.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CheckOptions {
+    /// For files from strangers. It accepts repairs that lose no data. It refuses a file that lost
+    /// some or fails a checksum, unless the settings are lenient. It refuses one with no PDF header,
+    /// limits each image to the settings' `max_image`, and decodes inline images and the
+    /// streams that no table lists.
+    pub upload: bool,
+    /// Counts without producing bytes where nothing needs them. Checksums are then not computed,
+    /// so it has no effect on an upload.
+    pub size_only: bool,
+    /// Hashes each stream's output.
+    pub sha256: bool,
+}
+
+impl CheckOptions {
+    /// Sets [`upload`](#structfield.upload).
+    #[must_use]
+    pub fn upload(self, upload: bool) -> Self {
+        Self { upload, ..self }
+    }
+
+    /// Sets [`size_only`](#structfield.size_only).
+    #[must_use]
+    pub fn size_only(self, size_only: bool) -> Self {
+        Self { size_only, ..self }
+    }
+
+    /// Sets [`sha256`](#structfield.sha256).
+    #[must_use]
+    pub fn sha256(self, sha256: bool) -> Self {
+        Self { sha256, ..self }
+    }
+
+    pub(super) fn mode(self, settings: &Settings) -> Mode {
+        if self.upload { Mode::Lenient } else { settings.mode() }
+    }
+
+    pub(super) fn refuses_loss(self, settings: &Settings) -> bool {
+        self.upload && settings.mode() == Mode::Strict
+    }
+
+    pub(super) fn wanted(self, settings: &Settings) -> Wanted {
+        let limits_images = self.upload || settings.has_own_max_image();
+        Wanted {
+            max_image: if limits_images { settings.max_image() } else { u64::MAX },
+            sha256: self.sha256,
+            inline_images: self.upload,
+            size_only: self.size_only && !self.upload,
+        }
+    }
+}

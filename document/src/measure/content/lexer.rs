@@ -1,0 +1,273 @@
+//! Cuts content into tokens (ISO 32000-1, 7.2), with no limit on a token's length.
+
+use crate::read::syntax::{Class, class, is_regular, is_space};
+
+/// The bytes kept of a token. The longest name that matters fits, with every letter as `#xx`.
+const KEPT: usize = 48;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Token {
+    Number,
+    Name,
+    String,
+    /// `true`, `false` or `null`.
+    Constant,
+    /// Any other run of regular characters: an operator, if the content is sound.
+    Word,
+    OpenArray,
+    OpenDictionary,
+    /// `]` or `>>`.
+    Close,
+    /// A delimiter that opens and closes nothing.
+    Stray,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Between,
+    Comment,
+    Number,
+    Name,
+    Word,
+    String {
+        depth: u64,
+        is_escaped: bool,
+    },
+    HexString,
+    /// After `<`, which a second may follow.
+    Less,
+    /// After `>`, likewise.
+    Greater,
+}
+
+/// A resumable reader of tokens. A number ends where a word begins, as in `0 0m`.
+pub(super) struct Lexer {
+    state: State,
+    /// The offset of the next byte.
+    pub(super) offset: u64,
+    /// The offset of the first byte of the latest token.
+    pub(super) start: u64,
+    /// Whether an inline image's dictionary is being read. Only then are names and numbers kept,
+    /// and a word cut short after `ID` or a constant, since data may follow at once.
+    pub(super) in_header: bool,
+    text: [u8; KEPT],
+    text_len: usize,
+}
+
+impl Lexer {
+    pub(super) fn new(offset: u64) -> Self {
+        let state = State::Between;
+        Self { state, offset, start: offset, in_header: false, text: [0; KEPT], text_len: 0 }
+    }
+
+    /// The first bytes of the latest word, name or number.
+    pub(super) fn text(&self) -> &[u8] {
+        &self.text[..self.text_len]
+    }
+
+    /// The length of the latest token, as it is written.
+    pub(super) fn len(&self) -> u64 {
+        self.offset - self.start
+    }
+
+    /// Whether the next byte, if it is a letter, is part of a string, a comment or a name.
+    pub(super) fn hides(&self) -> bool {
+        !matches!(self.state, State::Between | State::Number | State::Word | State::Greater)
+    }
+
+    /// Reads to the end of the next token, or of `input`, and advances `input`.
+    #[inline]
+    pub(super) fn next(&mut self, input: &mut &[u8]) -> Option<Token> {
+        loop {
+            if self.state == State::Between {
+                self.take_while(input, is_space);
+            }
+            let &first = input.first()?;
+            if self.state == State::Between {
+                self.start = self.offset;
+                self.text_len = 0;
+                match class(first) {
+                    Class::Numeric => self.state = State::Number,
+                    Class::Other => self.state = State::Word,
+                    Class::Space | Class::Delimiter => match self.delimiter(first, input) {
+                        Some(token) => return Some(token),
+                        None => continue,
+                    },
+                }
+            }
+            let token = match self.state {
+                State::Number => {
+                    self.run(input, |byte| class(byte) == Class::Numeric)?;
+                    Token::Number
+                }
+                State::Name => {
+                    self.run(input, is_regular)?;
+                    Token::Name
+                }
+                State::Word => self.word(input)?,
+                State::String { depth, is_escaped } => self.string(input, depth, is_escaped)?,
+                State::HexString => {
+                    self.take_while(input, |byte| byte != b'>');
+                    input.first()?;
+                    self.take(input, 1);
+                    Token::String
+                }
+                State::Less if first == b'<' => {
+                    self.take(input, 1);
+                    Token::OpenDictionary
+                }
+                State::Less => {
+                    self.state = State::HexString;
+                    continue;
+                }
+                State::Greater if first == b'>' => {
+                    self.take(input, 1);
+                    Token::Close
+                }
+                State::Greater => Token::Stray,
+                State::Comment | State::Between => {
+                    self.take_while(input, |byte| byte != b'\r' && byte != b'\n');
+                    input.first()?;
+                    self.state = State::Between;
+                    continue;
+                }
+            };
+            self.state = State::Between;
+            return Some(token);
+        }
+    }
+
+    /// The token that the end of the data ends.
+    pub(super) fn finish(&mut self) -> Option<Token> {
+        match std::mem::replace(&mut self.state, State::Between) {
+            State::Between | State::Comment => None,
+            State::Number => Some(Token::Number),
+            State::Name => Some(Token::Name),
+            State::Word => Some(self.constant_or_word()),
+            State::String { .. } | State::HexString => Some(Token::String),
+            State::Less | State::Greater => Some(Token::Stray),
+        }
+    }
+
+    /// Takes a delimiter, which is a whole token or the start of something longer.
+    fn delimiter(&mut self, byte: u8, input: &mut &[u8]) -> Option<Token> {
+        self.take(input, 1);
+        self.state = match byte {
+            b'/' => State::Name,
+            b'(' => State::String { depth: 1, is_escaped: false },
+            b'<' => State::Less,
+            b'>' => State::Greater,
+            b'%' => State::Comment,
+            b'[' => return Some(Token::OpenArray),
+            b']' => return Some(Token::Close),
+            _ => return Some(Token::Stray),
+        };
+        None
+    }
+
+    /// Takes the bytes of a name or number. `None` if it may go on after `input`.
+    #[inline]
+    fn run(&mut self, input: &mut &[u8], belongs: impl Fn(u8) -> bool) -> Option<()> {
+        let run = self.take_while(input, belongs);
+        if self.in_header {
+            run.iter().for_each(|&byte| self.keep(byte));
+        }
+        if input.is_empty() { None } else { Some(()) }
+    }
+
+    #[inline]
+    fn word(&mut self, input: &mut &[u8]) -> Option<Token> {
+        while is_regular(*input.first()?) {
+            self.keep(input[0]);
+            self.take(input, 1);
+            if self.in_header && matches!(self.text(), b"ID" | b"true" | b"false" | b"null") {
+                break;
+            }
+        }
+        Some(self.constant_or_word())
+    }
+
+    fn constant_or_word(&self) -> Token {
+        if matches!(self.text(), b"true" | b"false" | b"null") {
+            Token::Constant
+        } else {
+            Token::Word
+        }
+    }
+
+    fn string(&mut self, input: &mut &[u8], mut depth: u64, mut is_escaped: bool) -> Option<Token> {
+        for (at, &byte) in input.iter().enumerate() {
+            match byte {
+                _ if is_escaped => is_escaped = false,
+                b'\\' => is_escaped = true,
+                b'(' => depth += 1,
+                b')' if depth == 1 => {
+                    self.take(input, at + 1);
+                    return Some(Token::String);
+                }
+                b')' => depth -= 1,
+                _ => {}
+            }
+        }
+        self.take(input, input.len());
+        self.state = State::String { depth, is_escaped };
+        None
+    }
+
+    fn keep(&mut self, byte: u8) {
+        if let Some(place) = self.text.get_mut(self.text_len) {
+            *place = byte;
+            self.text_len += 1;
+        }
+    }
+
+    #[inline]
+    fn take_while<'a>(&mut self, input: &mut &'a [u8], belongs: impl Fn(u8) -> bool) -> &'a [u8] {
+        let len = input.iter().position(|&byte| !belongs(byte)).unwrap_or(input.len());
+        self.take(input, len)
+    }
+
+    #[inline]
+    fn take<'a>(&mut self, input: &mut &'a [u8], len: usize) -> &'a [u8] {
+        let (taken, rest) = input.split_at(len);
+        *input = rest;
+        self.offset += len as u64;
+        taken
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Lexer, Token, Token::*};
+
+    #[test]
+    fn tokens_and_their_places() {
+        let content = b"-1.5m/N#41[(a(\\))b)<4 1>]%c(\r<</K null>> > T*";
+        let expected: [(Token, &[u8]); 13] = [
+            (Number, b"-1.5"),
+            (Word, b"m"),
+            (Name, b"/N#41"),
+            (OpenArray, b"["),
+            (String, b"(a(\\))b)"),
+            (String, b"<4 1>"),
+            (Close, b"]"),
+            (OpenDictionary, b"<<"),
+            (Name, b"/K"),
+            (Constant, b"null"),
+            (Close, b">>"),
+            (Stray, b">"),
+            (Word, b"T*"),
+        ];
+        for cut in 1..=content.len() {
+            let (mut lexer, mut found) = (Lexer::new(0), Vec::new());
+            let text = |lexer: &Lexer| &content[lexer.start as usize..lexer.offset as usize];
+            for mut piece in content.chunks(cut) {
+                while let Some(token) = lexer.next(&mut piece) {
+                    found.push((token, text(&lexer)));
+                }
+            }
+            found.extend(lexer.finish().map(|token| (token, text(&lexer))));
+            assert_eq!(found, expected);
+        }
+    }
+}

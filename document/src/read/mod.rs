@@ -1,0 +1,29 @@
+//! The first floor: finds a file's objects, and decrypts and decodes its streams. It knows nothing of
+//! images, content or the check.
+//!
+//! | Part | Job |
+//! |---|---|
+//! | `io` | gets bytes of the file, from a blocking source or by range requests |
+//! | `syntax`, `crypt` | parse and decrypt bytes that they are shown, and never read the file |
+//! | `text` | reads tokens, objects and streams' extents at a given offset, with no table |
+//! | `file` | keeps what is known of the file from one call to the next |
+//! | `reader` | runs one call, and gives a broken table its one retry |
+//!
+//! The rest add their subjects to the [`Reader`]. They call each other because the format does: a
+//! reference may lead into an object stream, whose dictionary has references of its own.
+
+mod calls;
+mod crypt;
+mod encryption;
+mod file;
+pub(crate) mod io;
+pub(crate) mod objects;
+pub(crate) mod reader;
+pub(crate) mod references;
+pub(crate) mod stream;
+pub(crate) mod structure;
+pub(crate) mod syntax;
+pub(crate) mod text;
+
+pub(crate) use file::{File, MAX_REPAIRS};
+pub(crate) use reader::Reader;

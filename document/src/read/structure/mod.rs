@@ -1,0 +1,10 @@
+//! Where a file's objects are: its cross-reference data, and the scan that replaces broken data.
+
+mod rebuild;
+mod rows;
+mod sections;
+mod table;
+mod text_rows;
+
+pub use table::Location;
+pub(crate) use table::{Placed, Table};

@@ -1,0 +1,38 @@
+//! The classes of characters (ISO 32000-1, 7.2.2), which objects and content streams share.
+
+use pdfbound::streams::is_white_space;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Class {
+    Space,
+    Delimiter,
+    Numeric,
+    Other,
+}
+
+static CLASSES: [Class; 256] = {
+    let mut classes = [Class::Other; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            byte if is_white_space(byte) => Class::Space,
+            b'(' | b')' | b'<' | b'>' | b'[' | b']' | b'{' | b'}' | b'/' | b'%' => Class::Delimiter,
+            b'0'..=b'9' | b'+' | b'-' | b'.' => Class::Numeric,
+            _ => Class::Other,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+pub(crate) fn class(byte: u8) -> Class {
+    CLASSES[usize::from(byte)]
+}
+
+pub(crate) fn is_space(byte: u8) -> bool {
+    class(byte) == Class::Space
+}
+
+pub(crate) fn is_regular(byte: u8) -> bool {
+    matches!(class(byte), Class::Numeric | Class::Other)
+}

@@ -1,0 +1,12 @@
+//! The text of PDF objects (ISO 32000-1, 7.2 and 7.3). Nothing here reads the file: it is shown one
+//! [`Window`] after another, and says where the next must begin.
+
+mod characters;
+mod damage;
+mod lexer;
+mod parser;
+pub(crate) mod spelling;
+
+pub(crate) use characters::{Class, class, is_regular, is_space};
+pub(crate) use lexer::{Lexer, Token, Window};
+pub(crate) use parser::{Damage, Keep, Parsed, Parser};

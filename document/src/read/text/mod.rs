@@ -1,0 +1,124 @@
+//! Reads the file's text at a given offset: tokens, objects and their headers. It needs no table.
+
+mod extent;
+
+pub(crate) use extent::{Ending, declared_end};
+
+use super::io::{Input, Needle};
+use super::syntax::{Keep, Lexer, Parsed, Parser, Token, Window, is_space};
+use crate::error::Result;
+use memchr::memmem::Finder;
+use pdfbound::Budget;
+use pdfbound::streams::CHUNK_BYTES;
+use std::ops::Range;
+
+pub(crate) static OBJ: Needle = Needle::new(|| Finder::new("obj"));
+pub(crate) static PDF: Needle = Needle::new(|| Finder::new("%PDF-"));
+
+/// How far before `obj` its two numbers may begin.
+const HEADER_BYTES: u64 = 64;
+
+/// An object's `N G obj`.
+#[derive(Clone, Copy)]
+pub(crate) struct Header {
+    pub(crate) offset: u64,
+    pub(crate) number: u32,
+    pub(crate) generation: u16,
+    /// Where it ends.
+    pub(crate) body: u64,
+}
+
+/// The file's bytes, and the budget that reading them is charged to.
+pub(crate) struct Text<'a> {
+    pub(crate) input: &'a mut Input,
+    pub(crate) budget: &'a Budget<'a>,
+}
+
+impl Text<'_> {
+    fn work(&mut self, units: u64) -> Result<()> {
+        self.input.work(self.budget, units)
+    }
+
+    pub(crate) async fn find(&mut self, range: Range<u64>, needle: &Needle) -> Result<Option<u64>> {
+        self.input.find(self.budget, range, needle).await
+    }
+
+    /// What `read` makes of the next token and its offset.
+    pub(crate) async fn token<T>(
+        &mut self,
+        lexer: &mut Lexer,
+        read: impl Fn(Token<'_>, u64) -> T,
+    ) -> Result<T> {
+        loop {
+            let window = self.input.window(self.budget, lexer.at()).await?;
+            let found = lexer.next(&window).map(|lexed| read(lexed.token, lexed.start));
+            self.work(lexer.take_work())?;
+            if let Some(found) = found {
+                return Ok(found);
+            }
+        }
+    }
+
+    /// Runs `parser` on the file.
+    pub(crate) async fn parse(&mut self, mut parser: Parser) -> Result<Parsed> {
+        loop {
+            let window = self.input.window(self.budget, parser.at()).await?;
+            let parsed = parser.feed(&window);
+            self.work(parser.take_work())?;
+            if let Some(parsed) = parsed? {
+                return Ok(parsed);
+            }
+        }
+    }
+
+    /// Parses the text of a member of an object stream.
+    pub(crate) fn parse_text(&mut self, text: &[u8], keep: Keep) -> Result<Parsed> {
+        let mut parser = Parser::for_value(0, keep);
+        loop {
+            let rest = text.get(parser.at() as usize..).unwrap_or(&[]);
+            let bytes = &rest[..rest.len().min(CHUNK_BYTES)];
+            let last = bytes.len() == rest.len();
+            let parsed = parser.feed(&Window { start: parser.at(), bytes, last });
+            self.work(parser.take_work())?;
+            if let Some(parsed) = parsed? {
+                return Ok(parsed);
+            }
+        }
+    }
+
+    /// The header at `offset`, if there is one.
+    pub(crate) async fn header_at(&mut self, offset: u64) -> Result<Option<Header>> {
+        let mut lexer = Lexer::for_keywords(offset);
+        let integer = |token: Token<'_>, _| match token {
+            Token::Integer(integer) => u32::try_from(integer).ok(),
+            _ => None,
+        };
+        let Some(number) = self.token(&mut lexer, integer).await? else { return Ok(None) };
+        let Some(generation) = self.token(&mut lexer, integer).await? else { return Ok(None) };
+        let header = |token: Token<'_>, start: u64| match token {
+            Token::Word([b'o', b'b', b'j', ..]) => {
+                Some(Header { offset, number, generation: generation as u16, body: start + 3 })
+            }
+            _ => None,
+        };
+        self.token(&mut lexer, header).await
+    }
+
+    /// The header that the `obj` at `keyword` ends, if two numbers come before it.
+    pub(crate) async fn header_before(&mut self, keyword: u64) -> Result<Option<Header>> {
+        let start = keyword.saturating_sub(HEADER_BYTES);
+        let mut text = self.input.peek(self.budget, start..keyword).await?;
+        let mut strip = |class: fn(u8) -> bool| {
+            let count = text.iter().rev().take_while(|&&byte| class(byte)).count();
+            text = &text[..text.len() - count];
+            count > 0
+        };
+        let digit = |byte: u8| byte.is_ascii_digit();
+        strip(is_space);
+        if !(strip(digit) && strip(is_space) && strip(digit)) {
+            return Ok(None);
+        }
+        let offset = start + text.len() as u64;
+        self.header_at(offset).await
+    }
+}

@@ -1,0 +1,70 @@
+//! Heap memory for the core to work in.
+
+use crate::storage::{Loan, Memory, Stage};
+use alloc::vec::Vec;
+use core::fmt;
+
+/// A decoder's [`Memory`], which grows to what each plan needs. Reuse one to save the allocation.
+///
+/// With the feature `brotli` it also supplies that stage, which allocates as its data demands.
+///
+/// If the allocator refuses, the decoder fails with [`Cause::MemoryTooSmall`](crate::Cause).
+#[derive(Default)]
+pub struct Workspace {
+    stages: Vec<Stage>,
+    bytes: Vec<u8>,
+    #[cfg(feature = "brotli")]
+    brotli: crate::brotli::Brotli,
+}
+
+impl Workspace {
+    /// An empty workspace. It allocates when a decoder is set up in it.
+    pub const fn new() -> Self {
+        Self {
+            stages: Vec::new(),
+            bytes: Vec::new(),
+            #[cfg(feature = "brotli")]
+            brotli: crate::brotli::Brotli::new(),
+        }
+    }
+
+    /// Frees what only the last stream had a use for.
+    #[cfg(feature = "std")]
+    pub(crate) fn tidy(&mut self) {
+        #[cfg(feature = "brotli")]
+        self.brotli.clear();
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn len(&self) -> usize {
+        self.bytes.len()
+    }
+}
+
+#[cold]
+fn grow<T: Clone>(items: &mut Vec<T>, len: usize, value: T) {
+    if items.try_reserve_exact(len.saturating_sub(items.len())).is_ok() && items.len() < len {
+        items.resize(len, value);
+    }
+}
+
+impl Memory for Workspace {
+    #[inline]
+    fn loan(&mut self, stages: usize, bytes: usize) -> Loan<'_> {
+        if self.stages.len() < stages || self.bytes.len() < bytes {
+            grow(&mut self.stages, stages, Stage::EMPTY);
+            grow(&mut self.bytes, bytes, 0);
+        }
+        #[cfg(feature = "brotli")]
+        let supplier = Some(&mut self.brotli as _);
+        #[cfg(not(feature = "brotli"))]
+        let supplier = None;
+        Loan { stages: &mut self.stages, bytes: &mut self.bytes, supplier }
+    }
+}
+
+impl fmt::Debug for Workspace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Workspace({} stages, {} bytes)", self.stages.len(), self.bytes.len())
+    }
+}
