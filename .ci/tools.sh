@@ -50,6 +50,16 @@ need_python() {
     "$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check "$2" && touch "$TOOLS/python/.has-$2"
 }
 
+# released_manual: prints a folder with the pages of the last release. It needs the git history.
+released_manual() {
+    local release=a61eb27 root folder=$TOOLS/manual
+    root=$(git rev-parse --show-toplevel) || return
+    git cat-file -e "$release^{commit}" || { echo "run 'git fetch --unshallow' first" >&2; return 1; }
+    mkdir -p "$folder/$release"
+    git -C "$root" archive $release '*.md' | tar -x -C "$folder/$release"
+    echo "$folder/$release"
+}
+
 # cross_cargo TARGET SUBCOMMAND ARGUMENT...: cargo for another target. Where rustup cannot add the
 # target, conda-forge's toolchain builds the standard library from source.
 cross_cargo() {
@@ -71,6 +81,6 @@ cross_cargo() {
         RUSTFLAGS="${libc[*]} -Clink-arg=--unresolved-symbols=ignore-all" \
             PATH=$folder/bin:$PATH RUSTC_BOOTSTRAP=1 cargo "$subcommand" -Zbuild-std=std,panic_abort --target "$target" "$@"
     else
-        PATH=$folder/bin:$PATH RUSTC_BOOTSTRAP=1 cargo "$subcommand" -Zbuild-std=core --target "$target" "$@"
+        PATH=$folder/bin:$PATH RUSTC_BOOTSTRAP=1 cargo "$subcommand" -Zbuild-std=core,alloc --target "$target" "$@"
     fi
 }

@@ -19,11 +19,11 @@ jobs:
       fail-fast: false
       matrix:
         # The steps that need no more than the runner has.
-        steps: [quick, features, parsers released, base package]
+        steps: [quick, features, parsers released, base no-std package]
     steps:
       - uses: actions/checkout@v4
         with:
-          # The released tests come from the history.
+          # The released manual comes from the history.
           fetch-depth: 0
           persist-credentials: false
       # Other people's PDFs are not distributed, and under CI=true their absence fails the tests.

@@ -3,9 +3,9 @@
 //! `objects FILE SCALE` runs each way in a process of its own, on Linux, and prints a table.
 
 use hayro_syntax::object::{Dict, ObjectIdentifier};
-use pdfbound::{Budget, Guard, Settings};
+use pdfbound::{Handle, Settings};
+use pdfbound_document::Document;
 use pdfbound_fixtures::{Random, honest};
-use pdfbound_reader::Document;
 use std::error::Error;
 use std::time::Instant;
 
@@ -96,8 +96,8 @@ fn ours(
 ) -> Result<usize> {
     let index_memory = if way.contains("1 MiB") { 1 << 20 } else { 8 << 20 };
     let settings = Settings::builder().index_memory(index_memory).max_lookup(u64::MAX).build()?;
-    let (file, budget) = (std::fs::File::open(file)?, Budget::new(u64::MAX));
-    let mut document = Document::open(&file, Guard::new(&budget, &settings))?;
+    let handle = Handle::without_deadline(u64::MAX, settings);
+    let mut document = Document::open(std::fs::File::open(file)?, handle)?;
     let mut found = 0;
     if way.contains("walk") {
         document.members(honest::LARGE_CONTAINER, |member| {

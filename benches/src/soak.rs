@@ -1,8 +1,8 @@
 //! 10,000 good and hostile submissions from 64 threads, through one gate. It prints the threads and
 //! memory of the process (on Linux) as it goes, and fails if a permit is lost.
 
-use pdfbound::{Gate, Guard, Outcome, Settings};
-use pdfbound_reader::{Document, Error};
+use pdfbound::{Gate, Handle, Outcome, Settings};
+use pdfbound_document::{Document, Error};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -13,8 +13,8 @@ const SUBMITTERS: usize = 64;
 const WORKERS: usize = 2;
 const TIMEOUT: Duration = Duration::from_millis(25);
 
-fn check(file: &Vec<u8>, guard: Guard<'_>) -> Result<(), Error> {
-    let mut document = Document::open(file, guard)?;
+fn check(file: &[u8], handle: Handle) -> Result<(), Error> {
+    let mut document = Document::open(file, handle)?;
     for number in document.stream_numbers()? {
         let stream = document.stream(number)?;
         document.decode(&stream, |_| Ok(())).result?;
@@ -45,9 +45,9 @@ fn main() {
         let file = files[at % files.len()].clone();
         // Some jobs ignore their deadline, as a parser stuck in its own code would.
         let stall = if at.is_multiple_of(500) { 2 * TIMEOUT } else { Duration::ZERO };
-        let result = gate.run(move |guard| {
+        let result = gate.run(move |handle| {
             std::thread::sleep(stall);
-            check(&file, guard).map_or_else(|error| error.outcome(), |()| Outcome::Ok)
+            check(&file, handle).map_or_else(|error| error.outcome(), |()| Outcome::Ok)
         });
         result.unwrap_or_else(|error| error.outcome())
     };

@@ -1,4 +1,5 @@
-//! Small operations on bytes that cannot panic.
+//! Small operations on bytes that cannot panic. The base uses these in place of `items[a..b]` and
+//! `copy_from_slice`, whose panic paths the optimiser does not remove at `opt-level = "z"`.
 
 /// The first `count` items, or all if there are fewer.
 #[inline(always)]
@@ -10,15 +11,22 @@ pub(crate) fn front<T>(items: &[T], count: usize) -> &[T] {
 #[inline(always)]
 pub(crate) fn front_mut<T>(items: &mut [T], count: usize) -> &mut [T] {
     let count = count.min(items.len());
-    &mut items[..count]
+    items.get_mut(..count).unwrap_or_default()
+}
+
+/// The items after the first `count`, or none if there are fewer.
+#[inline(always)]
+pub(crate) fn after<T>(items: &[T], count: usize) -> &[T] {
+    items.get(count..).unwrap_or_default()
 }
 
 /// Copies as much as fits, and says how much.
 #[inline(always)]
 pub(crate) fn copy<T: Copy>(to: &mut [T], from: &[T]) -> usize {
-    let count = to.len().min(from.len());
-    to[..count].copy_from_slice(&from[..count]);
-    count
+    for (place, &item) in to.iter_mut().zip(from) {
+        *place = item;
+    }
+    to.len().min(from.len())
 }
 
 /// The `N` bytes at `at`. The caller keeps them inside `bytes`.

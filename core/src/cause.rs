@@ -5,7 +5,7 @@ use core::fmt;
 
 macro_rules! causes {
     ($($outcome:ident { $($name:ident $text:literal)* })*) => {
-        /// The reason for an [`Error`] or a [`Repair`](crate::Repair).
+        /// The reason for an [`Error`](crate::Error) or a [`Repair`](crate::Repair).
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Cause {

@@ -31,7 +31,7 @@ impl Schedule {
     /// What is left once the next point is saved at `saved_at`, which may be later than it was due.
     /// The rest of the stretch is divided anew: a gap follows that point, and each of the others.
     pub(crate) fn after(self, saved_at: u64) -> Option<Self> {
-        let gap = self.until.saturating_sub(saved_at) / (self.more + 1);
+        let gap = self.until.saturating_sub(saved_at) / self.more.saturating_add(1);
         let due = saved_at + gap.max(MIN_STRIDE);
         if self.more == 0 || due > self.until {
             return None;

@@ -3,6 +3,7 @@
 //! An object ends at the least greater start. Without these, each lookup reads every entry to find it.
 
 use crate::table::Table;
+use pdfbound_objstm::parts::sort;
 
 pub(crate) const START_BYTES: usize = size_of::<u32>();
 
@@ -10,15 +11,14 @@ fn read(record: &[u8; START_BYTES]) -> u32 {
     u32::from_ne_bytes(*record)
 }
 
-/// Fills `region` from `table`, whose starts all fit in a record. Returns about how many
-/// comparisons that took.
+/// Fills `region` from `table`, whose starts all fit in a record. Returns a bound on the
+/// moves that it took.
 pub(crate) fn fill(region: &mut [u8], table: Table) -> u64 {
     let (records, _) = region.as_chunks_mut();
     for (record, entry) in records.iter_mut().zip(table.entries()) {
         *record = (entry.start as u32).to_ne_bytes();
     }
-    records.sort_unstable_by_key(read);
-    records.len() as u64 * u64::from(records.len().checked_ilog2().unwrap_or(0))
+    sort(records, read)
 }
 
 /// The least start in `region` that is greater than `start`.

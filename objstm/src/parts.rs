@@ -5,6 +5,7 @@ pub use crate::pass::{Chunk, Event, Header, Order, Pass};
 pub use crate::pull::{Account, Feed, Flow, Progress};
 pub use crate::scanner::{Entry, Fault, Scanner};
 pub use crate::slot::Extent;
+pub use crate::sort::sort;
 pub use crate::summary::{fault_of, fault_of_missing};
 pub use crate::work::of_header;
 

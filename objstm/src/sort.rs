@@ -1,7 +1,7 @@
 //! A heapsort, because the sorts of `core` can panic.
 
 /// Sorts `items` by `key`, and returns a bound on the moves that it made.
-pub(crate) fn sort<T, K: Ord>(items: &mut [T], key: fn(&T) -> K) -> u64 {
+pub fn sort<T, K: Ord>(items: &mut [T], key: fn(&T) -> K) -> u64 {
     if items.is_sorted_by_key(key) {
         return 0;
     }

@@ -7,7 +7,7 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use brotli_decompressor::{Allocator, HuffmanCode, SliceWrapper, SliceWrapperMut};
-use core::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Reading a prefix code, and building its table.
 const PREFIX_CODE: u64 = 1536;
@@ -28,7 +28,8 @@ pub(super) struct Meter(Arc<Totals>);
 
 #[derive(Default)]
 struct Totals {
-    work: AtomicU64,
+    /// It saturates. Some targets have no wider atomics.
+    work: AtomicUsize,
     bytes: AtomicUsize,
     peak_bytes: AtomicUsize,
 }
@@ -36,7 +37,7 @@ struct Totals {
 impl Meter {
     /// The work since the last call.
     pub(super) fn take_work(&self) -> u64 {
-        self.0.work.swap(0, Relaxed)
+        self.0.work.swap(0, Relaxed) as u64
     }
 
     pub(super) fn peak_bytes(&self) -> usize {
@@ -44,7 +45,9 @@ impl Meter {
     }
 
     fn charge(&self, units: u64) {
-        self.0.work.fetch_add(units, Relaxed);
+        let units = usize::try_from(units).unwrap_or(usize::MAX);
+        // One decoder has all the clones, so nothing comes between the load and the store.
+        self.0.work.store(self.0.work.load(Relaxed).saturating_add(units), Relaxed);
     }
 }
 

@@ -11,6 +11,7 @@ use super::engine::{Engine, Need};
 use crate::Cause;
 use crate::outside::Exchange;
 use crate::streams::Status;
+use alloc::boxed::Box;
 
 /// The window's size takes up to 14 bits. No meta-block with data can start within these bytes.
 const HEADER_BYTES: usize = 2;

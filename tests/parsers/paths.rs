@@ -57,7 +57,9 @@ fn a_stream_is_charged_each_time_a_page_names_it() {
 fn a_filter_that_cannot_be_measured_is_refused() {
     for filter in ["/PaperDecode", "[/ASCIIHexDecode /PaperDecode]"] {
         let file = writer::with_content(filter, &encode::hex(&showing("Page")));
-        assert_eq!(text(&file, lenient()), no_text(Outcome::Unsupported), "{filter}");
+        assert_eq!(text(&file, tight()), no_text(Outcome::Unsupported), "{filter}");
+        let skipped = gated(lenient(), |options| host::text_with(&file, options)).unwrap();
+        assert_eq!((skipped.value.as_str(), left_out(&skipped)), ("", vec![5]), "{filter}");
     }
 }
 

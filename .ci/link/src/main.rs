@@ -4,8 +4,13 @@
 #![no_main]
 #![deny(dead_code, unreachable_code)]
 
+#[cfg(feature = "index")]
+mod index;
+mod parts;
+
 use core::fmt::{Display, Formatter, Write};
 use core::hint::black_box as any;
+use pdfbound_core::budget::{Account, Cost};
 use pdfbound_core::outside::{Exchange, Start, Supplied, Supplier};
 use pdfbound_core::*;
 use pdfbound_objstm::*;
@@ -36,7 +41,9 @@ fn everything() -> Result<(), Error> {
     let plan = plans()?;
     streams(&plan)?;
     objects(&plan)?;
-    index_parts()?;
+    parts::everything()?;
+    #[cfg(feature = "index")]
+    index::everything()?;
     // Last, so that it also shows that the optimiser kept all the calls before it.
     #[cfg(feature = "canary")]
     any(bytes()[any(0)]);
@@ -114,15 +121,17 @@ fn errors() {
     let (cause, outcome) = any((error.cause(), error.outcome()));
     any((error.stage(), error.offset(), error.is_repairable(), cause.message(), cause.outcome()));
     any((repair.fault(), repair.loses_data(), outcome.code(), outcome.is_limit()));
-    any((error.needed_bytes(), repair.cuts_short(), outcome.rank()));
+    any((repair.cuts_short(), outcome.rank()));
     let setting = any(Setting::MaxDecoded);
     let limit = any(Error::over(cause, setting, any(0))).in_object(any(0));
     any((limit.setting(), limit.object(), setting.name(), limit == error));
+    any((Error::new(cause), Error::other(outcome, any("")), error.saying(any(""))));
+    any((error.without_place(), error.without_setting(), Cause::internal()));
+    let _ = any(setting.advise(any(""), any(0), &mut Discard));
     show(cause);
     show(outcome);
     show(error);
     show(repair);
-    any(any(Some(0)).by_invariant());
 }
 
 fn budgets() -> Result<(), Error> {
@@ -130,12 +139,15 @@ fn budgets() -> Result<(), Error> {
     let own = any(Budget::default()).with_work_limit(any(0)).with_hook(any(&hook));
     any(&Budget::new(any(0)).child(any(0)));
     any(&own).trip(any(Cause::Cancelled));
-    any((Account::new(any(0)), budget().level(), Budget::view(any(budget()))));
+    any(Budget::of(any_value()));
     any((budget().already_paid(any(0)), budget().turn(any(0)), budget().turn_is_over()));
     any((budget().decoded_bytes(), budget().work(), budget().limit(), budget().remaining()));
     any((budget().seeking(), any(Budget::default()).named(any(Setting::Budget))));
-    any(any(Account::new(0)).described(any(Setting::Budget), any(None)));
-    any(budget().latch(any(Cause::Timeout.into())));
+    any((Account::new(any(0), any(Setting::Budget)), Account::already_paid(any(0))));
+    any_value::<&Account>().trip(any(Cause::Timeout));
+    any_value::<&Account>().check()?;
+    budget().spend(any(Cost::default()))?;
+    any(budget().spent().units());
     budget().allow_work(any(0));
     budget().allow_file(any(0));
     budget().charge(any(0))?;
@@ -144,6 +156,7 @@ fn budgets() -> Result<(), Error> {
 }
 
 fn buffer(mut buffer: impl Buffer<u8>) {
+    any(any(&mut buffer).reserve(any(0)));
     any(&mut buffer).truncate(any(0));
     any(any(&mut buffer).append(bytes()));
     any(any(&buffer).items());
@@ -151,7 +164,6 @@ fn buffer(mut buffer: impl Buffer<u8>) {
 }
 
 fn lend(mut memory: impl Memory) {
-    any(any(&mut memory).lend(any(0), any(0)));
     any(any(&mut memory).loan(any(0), any(0)));
 }
 
@@ -167,6 +179,7 @@ fn buffers() {
 fn plans() -> Result<Plan, Error> {
     let filter = any(Filter::named(bytes())?).with(bytes(), any(0));
     any((any(filter).name(), any(filter).get(bytes())));
+    any(is_white_space(any(0)));
     let one = [filter];
     let filters = || any(&one[..]).iter().copied();
     any(Plan::with_row_limit(filters(), any(Mode::Strict), any(0))?);
@@ -215,7 +228,8 @@ fn pull(work: &mut impl Pull) -> Result<(), Error> {
 
 fn objects(plan: &Plan) -> Result<(), Error> {
     let container = any(Container::new(*plan, any(0..0), any(0), any(0))?.with_max_object(any(0)));
-    let (slot, slots) = (any(Slot::new(any(0), any(None))), || any::<&mut [Slot]>(&mut []));
+    any(Slot::new(any(0), any(None)));
+    let slots = || any::<&mut [Slot]>(&mut []);
     any((container.input(), container.max_object()));
     any(any(container.clone()).with_max_object_at_most(any(0)));
 
@@ -225,41 +239,5 @@ fn objects(plan: &Plan) -> Result<(), Error> {
 
     let visit = |member: Member<'_>| _ = any(member);
     pull(&mut Walk::new(&container, Lent::new(slots()), memory(), Lent::new(bytes()), visit)?)?;
-
-    let mut builder = IndexBuilder::new(&container, bytes(), memory())?;
-    pull(&mut builder)?;
-    let index = any(any(builder).finish()?.map(any));
-    any((index.access(), index.used_bytes()));
-    let mut lookup =
-        IndexedLookup::new(&container, any(index.borrowed()), slot, memory(), Lent::new(bytes()))?;
-    pull(&mut lookup)?;
-    any(any(&lookup).object()?);
     Ok(())
-}
-
-fn index_parts() -> Result<(), Error> {
-    use pdfbound_objstm::index_parts::{Account, Cursor, Feed, Search};
-
-    let (container, index) = any_value::<(&Container, &Index<&[u8]>)>();
-    any((index.container(), index.decoded_len(), index.held(any(0..0)), index.resumes_at(any(0))));
-    let mut builder = IndexBuilder::growing(container, bytes(), any_value(), memory())?;
-    pull(&mut builder)?;
-    any(any(&builder).decoder_bytes());
-
-    let mut search = any(Search::new(index, any_value(), any(0)));
-    any(search.search_table(index, budget())?);
-
-    let mut cursor = Cursor::new(container, memory())?;
-    any(&mut cursor).seek(index, any(0..0))?;
-    let mut feed = any(Feed::new(budget(), bytes(), any(&cursor).wants())?);
-    let progress = any(any(&mut cursor).read(index, &mut feed, |chunk| any((chunk, true)).1));
-    any((any(&mut cursor).take_decoded(), cursor.rests_at(), cursor.memory_bytes()));
-
-    let mut account = Account::after(any_value());
-    any(&mut account).reopen();
-    any(&mut account).record(progress)?;
-    any(&mut account).note_memory(any(0));
-    any(&mut account).charge_copy(budget(), any(0))?;
-    any(any(&account).has_ended());
-    any(&account).result()
 }

@@ -95,7 +95,7 @@ pub fn copy(samples: &[&Sample], rules: &Rules) -> Vec<Result> {
         show(Output::Bytes(&out[..len]));
     });
 
-    let ours = contestant!(pdfbound, inputs, space(expected), false, |_| Filter::FLATE);
+    let ours = contestant!(pdfbound_core, inputs, space(expected), false, |_| Filter::FLATE);
     let miniz =
         contestant!(core_miniz, inputs, space(expected), false, |_| core_miniz::Filter::FLATE);
     let plain =
@@ -113,7 +113,7 @@ pub fn copy(samples: &[&Sample], rules: &Rules) -> Vec<Result> {
 
 pub fn count(samples: &[&Sample], rules: &Rules) -> Vec<Result> {
     let (inputs, expected) = flate_streams(samples);
-    let ours = contestant!(pdfbound, &inputs, [0; 0], true, |_| Filter::FLATE);
+    let ours = contestant!(pdfbound_core, &inputs, [0; 0], true, |_| Filter::FLATE);
     race(&expected, rules, ours, vec![("libdeflate", libdeflate(&inputs, &expected))])
 }
 
@@ -125,7 +125,8 @@ fn flate() -> Plan {
 pub fn decode(samples: &[&Sample], rules: &Rules) -> Vec<Result> {
     let (inputs, expected) = flate_streams(samples);
     let ours: Run<'_> = Box::new(|at, show| {
-        let decoded = pdfbound::streams::decode_up_to(&flate(), inputs[at], &Budget::default(), u64::MAX);
+        let decoded =
+            pdfbound::streams::decode_up_to(&flate(), inputs[at], &Budget::default(), u64::MAX);
         show(Output::Bytes(&decoded.as_ref().expect("a sound stream").bytes));
     });
     let mut state = libdeflater::Decompressor::new();

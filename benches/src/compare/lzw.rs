@@ -45,7 +45,7 @@ fn run(samples: &[&Sample], rules: &Rules, count_only: bool) -> Vec<Result> {
     race(
         &expected,
         rules,
-        contestant!(pdfbound, inputs, space(&expected), count_only, |_| filter),
+        contestant!(pdfbound_core, inputs, space(&expected), count_only, |_| filter),
         vec![("weezl", weezl)],
     )
 }

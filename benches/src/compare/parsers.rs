@@ -3,7 +3,7 @@
 use crate::race::{Expected, Output, Result, Rules, Run, race};
 use crate::samples::Sample;
 use hayro_syntax::object::{Dict, ObjectIdentifier, Stream};
-use pdfbound::{Budget, Filter, Guard, Mode, Plan, Settings};
+use pdfbound::{Budget, Filter, Handle, Mode, Plan, Settings};
 use pdfbound_fixtures::{encode, honest, pdf::Pdf};
 
 /// A stream as we are told of it, as a parser is, and its raw data.
@@ -94,13 +94,9 @@ pub fn lookup(rules: &Rules) -> Vec<Result> {
     let (path, catalog) = (&pdfbound_fixtures::path(honest::LARGE), 2 + honest::LARGE_ENTRIES);
     let expected = format!("<< /Type /Catalog /Pages {} 0 R >>", catalog - 1);
     let ours: Run<'_> = Box::new(|_, show| {
-        let (file, budget, settings) = (
-            std::fs::File::open(path).expect("the fixture"),
-            Budget::default(),
-            Settings::default(),
-        );
-        let mut document = pdfbound_reader::Document::open(&file, Guard::new(&budget, &settings))
-            .expect("a sound file");
+        let file = std::fs::File::open(path).expect("the fixture");
+        let handle = Handle::without_deadline(Budget::DEFAULT_LIMIT, Settings::default());
+        let mut document = pdfbound_document::Document::open(file, handle).expect("a sound file");
         show(Output::Bytes(
             document.objects(&[catalog]).remove(0).expect("the catalog").bytes.trim_ascii(),
         ));

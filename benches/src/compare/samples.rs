@@ -1,9 +1,9 @@
 //! Takes the sound streams out of a folder of PDFs, and sorts them into classes.
 
 use crate::race::Expected;
-use pdfbound::{Budget, Filter, Guard, Mode, Plan, Settings};
 use pdfbound::outcomes::Checksum;
-use pdfbound_reader::Document;
+use pdfbound::{Budget, Filter, Handle, Mode, Plan, Settings};
+use pdfbound_document::Document;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
@@ -88,14 +88,16 @@ fn add_file(
     file: usize,
     bytes: &[u8],
     samples: &mut Vec<Sample>,
-) -> Result<(), pdfbound_reader::Error> {
-    let (budget, settings) = (Budget::new(1 << 30), Settings::default());
-    let mut document = Document::open(&bytes, Guard::new(&budget, &settings))?;
+) -> Result<(), pdfbound_document::Error> {
+    let handle = Handle::without_deadline(1 << 30, Settings::default());
+    let mut document = Document::open(bytes, handle.clone())?;
     for number in if document.is_encrypted() { Vec::new() } else { document.stream_numbers()? } {
         let stream = document.stream(number)?;
-        let (Ok(filters), Ok(raw)) = (stream.filters, document.raw(stream.data)) else { continue };
-        let Some(sample) = sample(file, &filters, &raw, &budget) else { continue };
-        let kind = classify(&document.object_text(number)?, &sample.decoded);
+        let (Ok(filters), Ok(raw)) = (stream.filters(), document.raw(stream.data.clone())) else {
+            continue;
+        };
+        let Some(sample) = sample(file, filters, &raw, &handle.budget()) else { continue };
+        let kind = classify(&document.text(number)?, &sample.decoded);
         samples.push(Sample { kind, ..sample });
     }
     Ok(())

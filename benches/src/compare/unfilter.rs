@@ -49,7 +49,8 @@ fn run(samples: &[&Sample], rules: &Rules, rows_of: Rows) -> Vec<Result> {
         let frame = decoder.read_info().and_then(|mut reader| reader.next_frame(&mut out));
         show(Output::Bytes(&out[..frame.expect("a sound image").buffer_size()]));
     });
-    let ours = contestant!(pdfbound, &inputs, space(&expected), false, |at: usize| filters[at]);
+    let ours =
+        contestant!(pdfbound_core, &inputs, space(&expected), false, |at: usize| filters[at]);
     race(&expected, rules, ours, vec![("png", peer)])
 }
 

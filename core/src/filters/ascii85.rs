@@ -1,7 +1,7 @@
 //! `ASCII85Decode` (ISO 32000-1, 7.4.3): a group of five digits in base 85 stands for four bytes.
 
 use crate::Cause;
-use crate::bytes::{is_white_space, skip_white_space};
+use crate::bytes::{front_mut, is_white_space, skip_white_space};
 use crate::contract::{Call, Flow, Stepped};
 
 const GROUP: usize = 5;
@@ -43,7 +43,7 @@ impl Ascii85 {
     pub(crate) fn step(&mut self, call: &mut Call, buffer: &mut [u8]) -> Stepped {
         let places = buffer.as_chunks_mut::<4>().0;
         let stop = places.len().min(call.room.div_ceil(4));
-        let mut free = &mut places[..stop];
+        let mut free = front_mut(places, stop);
         loop {
             if self.digits == 0 && self.phase == Phase::Groups {
                 let count = plain_groups(call.input.as_chunks().0, free);

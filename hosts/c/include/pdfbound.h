@@ -43,6 +43,9 @@
 // The size of an error's message, with its NUL.
 #define PDFBOUND_MESSAGE_BYTES 256
 
+// The size of an option's name, with its NUL.
+#define PDFBOUND_ADVICE_BYTES 24
+
 // The usual memory for an index: 8 MiB.
 #define PDFBOUND_DEFAULT_INDEX_MEMORY 8388608
 
@@ -70,7 +73,8 @@ typedef struct pdfbound_document pdfbound_document;
 // Bounds how many jobs run at once. The worst case on a machine is `workers` times the budget.
 typedef struct pdfbound_gate pdfbound_gate;
 
-// What one pass learnt about a container, so that each later lookup decodes only a small part.
+// What one pass learnt about a container, so that each later lookup decodes only a small part. It
+// keeps what its last lookups decoded, so lookups in order decode the container about once together.
 typedef struct pdfbound_index pdfbound_index;
 
 // Takes objects out of a container, and holds them until it is freed.
@@ -101,8 +105,11 @@ typedef struct pdfbound_error {
   uint32_t is_repairable;
   // 1 for a repair after which the output is only a prefix, or fails its checksum.
   uint32_t loses_data;
-  // Zeros, kept for later fields.
-  uint64_t reserved[4];
+  // The option that would get past the failure, such as "max_decoded", "lenient" or "password", or
+  // an empty string. The message ends with advice that names it.
+  char advice[PDFBOUND_ADVICE_BYTES];
+  // If that option is a limit, its present value: in bytes, or for "timeout" in nanoseconds.
+  uint64_t advice_value;
   // The stage, offset and cause in words: UTF-8, ended by a NUL.
   char message[PDFBOUND_MESSAGE_BYTES];
 } pdfbound_error;
@@ -450,8 +457,8 @@ pdfbound_outcome pdfbound_decoder_repair(const struct pdfbound_decoder *decoder,
 void pdfbound_decoder_free(struct pdfbound_decoder *decoder);
 
 // Starts to check a file of `size` bytes: to decode every stream, keep nothing, and report. The
-// answer has the verdict as its `outcome`, and the command line's JSON without the key `file`. The
-// steps succeed even if the file is refused. The password may be empty.
+// answer has the verdict as its `outcome`, and the command line's JSON without the key `file`, and
+// with an `advice` beside each `error` that has one. The steps succeed even if the file is refused. The password may be empty.
 //
 // # Safety
 // `password` points to `password_len` bytes.
@@ -650,8 +657,9 @@ pdfbound_outcome pdfbound_lookup_new(const struct pdfbound_container *container,
                                      struct pdfbound_lookup **result,
                                      struct pdfbound_error *error);
 
-// Sets up a lookup of one object, at place 0, by way of an index that is built. It fails later
-// with PDFBOUND_IO_ERROR if the bytes that it is fed are not those that the index was built from.
+// Sets up a lookup of one object, at place 0, by way of an index that is built. It wants no
+// bytes if the index has the object in memory. It fails later with PDFBOUND_IO_ERROR if the bytes that
+// it is fed are not those that the index was built from.
 pdfbound_outcome pdfbound_lookup_new_indexed(const struct pdfbound_index *index,
                                              const struct pdfbound_budget *budget,
                                              const struct pdfbound_slot *slot,

@@ -10,6 +10,7 @@ internal static class CheckTests
     public static async Task TheManualsExampleAcceptsAndRefuses()
     {
         Assert.Equal("accepted", await Files.Printed(Manual2.Example.Run, Files.Fixture("pdfs/good-small.pdf")));
+        Assert.Equal("accepted", await Files.Printed(Released2.Example.Run, Files.Fixture("pdfs/good-small.pdf")));
         string printed = await Files.Printed(Manual2.Example.Run, Files.Fixture("pdfs/bad-expand-flate.pdf"));
         Assert.That(printed.StartsWith("decoded-size-limit: ", StringComparison.Ordinal), printed);
     }

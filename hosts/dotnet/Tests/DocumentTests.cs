@@ -10,6 +10,7 @@ internal static class DocumentTests
     {
         string printed = await Files.Printed(Manual3.Example.Run, Files.Fixture("pdfs/good-plain.pdf"));
         Assert.Equal("BT /F1 24 Tf 72 720 Td (Plain) Tj ET", printed);
+        Assert.Equal(printed, await Files.Printed(Released3.Example.Run, Files.Fixture("pdfs/good-plain.pdf")));
     }
 
     public static void ADocumentCountsWhatItsLookupsDecode()

@@ -114,7 +114,7 @@ fn a_swallowed_failure_is_still_the_result() {
     let file = |raw: Vec<u8>| with_stream("/Filter /FlateDecode", &raw);
     assert_eq!(read(&file(zlib(b"")), swallow), Ok(true));
     assert_eq!(read(&file(expanding(b"")), swallow), Err(Outcome::DecodedSizeLimit));
-    assert_eq!(read(&file(with_wrong_checksum(b"")), swallow), Err(Outcome::Damaged));
+    assert_eq!(read(&file(b"\xff\xff\xff".to_vec()), swallow), Err(Outcome::Damaged));
 }
 
 #[test]

@@ -1,5 +1,6 @@
-"""The examples of the manual and of the package's page run as they are printed."""
+"""The examples of the manual and of the package's page run as printed, now and as released."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -10,9 +11,11 @@ import pdfbound
 import pytest
 from support import HELLO, PDFS, ROOT, SMALL
 
+RELEASED = Path(os.environ["PDFBOUND_RELEASED_MANUAL"])
 
-def examples(page: str) -> list[str]:
-    return re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+
+def examples(page: Path) -> list[str]:
+    return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
 def run(program: str, upload: Path, folder: Path) -> subprocess.CompletedProcess[str]:
@@ -22,15 +25,16 @@ def run(program: str, upload: Path, folder: Path) -> subprocess.CompletedProcess
 
 
 def test_the_opening_example(tmp_path: Path) -> None:
-    program = examples("docs/python.md")[0]
+    program = examples(ROOT / "docs/python.md")[0]
     assert run(program, SMALL, tmp_path).stdout.strip() == HELLO
     refused = run(program, PDFS / "bad-expand-flate.pdf", tmp_path)
     assert refused.returncode == 1 and refused.stderr.startswith("decoded-size-limit: ")
 
 
 @pytest.mark.parametrize("page", ["docs/python.md", "hosts/python/README.md"])
-def test_every_example(page: str, tmp_path: Path) -> None:
-    done = run("\n".join(examples(page)), SMALL, tmp_path)
+@pytest.mark.parametrize("manual", [ROOT, RELEASED], ids=["today", "released"])
+def test_every_example(manual: Path, page: str, tmp_path: Path) -> None:
+    done = run("\n".join(examples(manual / page)), SMALL, tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
 
 

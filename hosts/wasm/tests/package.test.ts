@@ -33,8 +33,9 @@ test("a build installs none of the tests' tools", () => {
   assert.deepEqual(names.sort(), ["@types/node", "binaryen", "typescript", "undici-types"]);
 });
 
-test("each example in the manual prints what its comments say", () => {
-  const manual = readFileSync("node_modules/pdfbound/README.md", "utf8");
+test("each example in today's manual, and in the released one, prints what its comments say", () => {
+  const released = join(process.env["PDFBOUND_RELEASED_MANUAL"] ?? "", "docs/javascript.md");
+  const manual = ["node_modules/pdfbound/README.md", released].map((page) => readFileSync(page, "utf8")).join("\n");
   const examples = [...manual.matchAll(/^```js\n(.*?)^```/gms)].map((match) => match[1]);
   assert.ok(examples.length > 0);
   copyFileSync(join(FIXTURES, "good-small.pdf"), "upload.pdf");

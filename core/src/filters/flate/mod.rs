@@ -19,7 +19,7 @@ use inflate as engine;
 #[cfg(feature = "miniz")]
 use miniz as engine;
 
-use crate::bytes::{copy, front, store};
+use crate::bytes::{after, copy, front, store};
 use crate::contract::{Call, Flow, Stepped};
 use crate::{Cause, Checksum, work};
 use checksum::{adler32, crc32};
@@ -248,7 +248,7 @@ impl Zlib {
         let mut rest = call.input;
         let result = self.engine.run(&mut rest, out, tables);
         let consumed = call.take(call.input.len() - rest.len());
-        for &byte in &consumed[consumed.len().saturating_sub(4)..] {
+        for &byte in after(consumed, consumed.len().saturating_sub(4)) {
             self.recent = self.recent << 8 | u32::from(byte);
         }
         if result != Ok(Flow::NeedsInput) {

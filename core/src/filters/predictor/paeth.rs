@@ -13,7 +13,7 @@
 //! So a first pass finds those bounds for a block of bytes, with no step waiting for another, and a
 //! second only compares `left` with them. A test tries all 2^24 neighbours against the definition.
 
-use crate::bytes::load;
+use crate::bytes::{after, front_mut, load};
 use crate::invariant::Invariant;
 use core::hint::select_unpredictable;
 
@@ -28,7 +28,7 @@ const SHORT: usize = 10;
 pub(super) fn undo(pixel: usize, row: &mut [u8], above: &[u8]) {
     // The first pixel has zeros for `left` and `corner`, and so its prediction is `up`.
     let first = pixel.min(row.len());
-    super::png::add_up(&mut row[..first], above);
+    super::png::add_up(front_mut(row, first), above);
 
     if row.len() - first < SHORT {
         for at in first..row.len().min(above.len()) {
@@ -42,10 +42,10 @@ pub(super) fn undo(pixel: usize, row: &mut [u8], above: &[u8]) {
     while at < row.len() {
         let count = BLOCK.min(row.len() - at);
         let (done, rest) = row.split_at_mut(at);
-        let own = &mut rest[..count];
-        let (up, corner) = (above.get(at..).by_invariant(), above.get(at - first..).by_invariant());
+        let own = front_mut(rest, count);
+        let (up, corner) = (after(above, at), after(above, at - first));
         block.prepare(own, up, corner);
-        let left = done.get(at - first..).by_invariant();
+        let left = after(done, at - first);
         // Only a row that is cut short ends inside a pixel.
         match first {
             3 if count.is_multiple_of(3) => block.by_pixels::<3>(load(left, 0), own),
@@ -99,6 +99,8 @@ impl Block {
 
     #[inline(always)]
     fn undo_byte(&self, at: usize, stored: u8, left: i16) -> i16 {
+        // This changes no `at`. It spares a build for size from proving that.
+        let at = at.min(BLOCK - 1);
         let is_low = left < self.split[at];
         let in_middle = ((left - self.start[at]) as u16) < self.span[at];
         let both = self.if_middle[at];

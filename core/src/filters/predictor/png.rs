@@ -5,8 +5,7 @@
 //! outside the image are zero.
 
 use super::paeth;
-use crate::bytes::{add_lanes, load};
-use crate::invariant::Invariant;
+use crate::bytes::{add_lanes, after, front, load};
 use core::cell::Cell;
 
 pub(super) const SUB: u8 = 1;
@@ -79,11 +78,10 @@ fn by_pixels<const N: usize>(row: &mut [u8], above: &[u8], undo: impl Undo) {
 fn by_bytes(pixel: usize, row: &mut [u8], above: &[u8], undo: impl Undo) {
     // Cells let the row be read a pixel behind where it is written.
     let row = Cell::from_mut(row).as_slice_of_cells();
-    let first = pixel.min(row.len());
-    for (byte, &up) in row[..first].iter().zip(above) {
+    for (byte, &up) in front(row, pixel).iter().zip(above) {
         byte.set(undo(byte.get(), 0, up));
     }
-    let rest = row[first..].iter().zip(above.get(first..).by_invariant());
+    let rest = after(row, pixel).iter().zip(after(above, pixel));
     for ((byte, &up), left) in rest.zip(row) {
         byte.set(undo(byte.get(), left.get(), up));
     }
@@ -106,7 +104,7 @@ pub(super) fn narrow_up_rows(mut input: &[u8], out: &mut [u8], length: usize) ->
     {
         above = add_lanes::<8>(above, u64::from_ne_bytes(*stored));
         *place = above.to_ne_bytes();
-        input = &input[1 + length..];
+        input = after(input, 1 + length);
         rows += 1;
     }
     rows

@@ -2,7 +2,7 @@
 //! colour of the pixel to its left.
 
 use super::{Rows, png};
-use crate::bytes::{add_lanes, copy, low_bits};
+use crate::bytes::{add_lanes, copy, front, low_bits};
 
 /// Undoes the prediction of `row`, which may be cut short. `above` is only there to be as long.
 pub(super) fn undo(rows: Rows, row: &mut [u8], above: &[u8]) {
@@ -30,7 +30,7 @@ fn by_words<const BITS: u32>(colors: u32, row: &mut [u8]) {
     let (words, rest) = row.as_chunks_mut::<8>();
     let mut previous = 0;
     for at in 0..words.len() {
-        previous = undo_word::<BITS>(words[at], &words[..at], previous, pixel_bits);
+        previous = undo_word::<BITS>(words[at], front(words, at), previous, pixel_bits);
         words[at] = previous.to_be_bytes();
     }
     if !rest.is_empty() {

@@ -13,6 +13,7 @@ internal static class ProviderTests
     public static async Task TheManualsOpeningExampleExtractsAndRefuses()
     {
         Assert.Equal("Hello from pdfbound", await Files.Printed(Manual1.Example.Run, Files.Fixture("pdfs/good-small.pdf")));
+        Assert.Equal("Hello from pdfbound", await Files.Printed(Released1.Example.Run, Files.Fixture("pdfs/good-small.pdf")));
         string printed = await Files.Printed(Manual1.Example.Run, Files.Fixture("pdfs/bad-expand-many-streams.pdf"));
         Assert.Equal("refused: decoded-size-limit", printed);
     }

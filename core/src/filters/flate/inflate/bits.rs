@@ -1,6 +1,6 @@
 //! The bit reader. DEFLATE packs bits from the low end of each byte (RFC 1951, 3.1.1).
 
-use crate::bytes::low_bits;
+use crate::bytes::{after, low_bits};
 use crate::invariant::Invariant;
 
 /// A refill leaves at least this many bits, unless the input runs out.
@@ -28,7 +28,7 @@ impl Bits<'_> {
         self.buffer |= u64::from_le_bytes(word).wrapping_shl(self.count);
         // This is (63 − count) / 8. Adding that many bytes sets the three bits of 56 in `count`.
         let whole_bytes = (!self.count as usize >> 3) & 7;
-        self.input = &self.input[whole_bytes..];
+        self.input = after(self.input, whole_bytes);
         self.count |= REFILLED;
         true
     }

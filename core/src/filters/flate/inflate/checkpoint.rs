@@ -5,7 +5,7 @@ use super::build::Coded;
 use super::entry::FIRST_CODE_LENGTH;
 use super::header::{SYMBOL_BYTES, Tables};
 use super::{Engine, Memory, State};
-use crate::bytes::{copy, load, low_bits, store};
+use crate::bytes::{after, copy, load, low_bits, store};
 
 /// The bit buffer, five bytes of state, and the symbols of the block's codes.
 pub(crate) type Saved = [u8; SAVED_SYMBOLS + SYMBOL_BYTES];
@@ -28,7 +28,7 @@ impl Engine {
         store(to, 0, self.buffer.to_le_bytes());
         store(to, SAVED_STATE, [self.count as u8, self.final_block.into(), kind, low, high]);
         if self.state == State::Dynamic {
-            copy(&mut to[SAVED_SYMBOLS..], own.get(..2 * self.header.used)?);
+            copy(to.get_mut(SAVED_SYMBOLS..)?, own.get(..2 * self.header.used)?);
         }
         Some(())
     }
@@ -48,7 +48,7 @@ impl Engine {
             _ => return None,
         };
         if self.state == State::Dynamic {
-            copy(own, &from[SAVED_SYMBOLS..]);
+            copy(own, after(from, SAVED_SYMBOLS));
             self.header.used = number.into();
             let mut tables = Tables::new(own)?;
             if !tables.could_be_listed(self.header.used) {

@@ -10,7 +10,7 @@ use super::super::bits::{Bits, REFILLED};
 use super::super::entry::Entry;
 use super::super::table::{self, Cell, Codes, Table, WIDTH};
 use crate::Cause;
-use crate::bytes::load;
+use crate::bytes::{after, load};
 use crate::contract::{Flow, Stepped};
 use core::hint::select_unpredictable;
 
@@ -78,7 +78,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub(super) fn finish(self, bits: &mut Bits) {
         let unread = self.bits.input.len();
-        bits.input = &bits.input[bits.input.len().saturating_sub(unread)..];
+        bits.input = after(bits.input, bits.input.len().saturating_sub(unread));
         bits.buffer = self.bits.buffer >> SCALE;
         bits.count = self.bits.count % 64 - SCALE;
     }
