@@ -139,3 +139,42 @@ fn a_container_keeps_a_chosen_limit_that_equals_the_default() {
     assert!(lookup(unset.clone()).unwrap().bytes == raw[4..]);
     assert_eq!(cause(lookup(unset.with_max_object(default))), Cause::TooLargeToHold);
 }
+
+#[test]
+fn a_child_with_settings_of_its_own_cannot_loosen_its_parent() {
+    let parent = Handle::new(Settings::builder().max_stream(4).build().unwrap());
+    let looser = parent.child_with(Settings::builder().max_stream(100).build().unwrap());
+    assert_eq!(cause(looser.decode(&[], b"12345")), Cause::TooLargeToHold);
+    let stricter = parent.child_with(Settings::builder().max_stream(2).build().unwrap());
+    assert_eq!(cause(stricter.decode(&[], b"123")), Cause::TooLargeToHold);
+
+    let before = parent.budget().decoded_bytes();
+    parent.child_with(Settings::default()).decode(&[], b"1234").unwrap();
+    assert_eq!(parent.budget().decoded_bytes(), before + 4);
+}
+
+#[test]
+#[cfg(not(target_family = "wasm"))]
+fn a_childs_deadline_is_its_own_or_its_parents() {
+    let within = |timeout| Settings::builder().timeout(timeout).build().unwrap();
+    let (hour, instant) =
+        (std::time::Duration::from_secs(3600), std::time::Duration::from_nanos(1));
+    let parent = Handle::new(within(hour));
+    assert_eq!(parent.child_with(within(2 * hour)).deadline(), parent.deadline());
+
+    let child = parent.child_with(within(instant));
+    while Some(std::time::Instant::now()) < child.deadline() {}
+    assert_eq!(cause(child.decode(&[], b"x")), Cause::Timeout);
+    assert!(parent.decode(&[], b"x").is_ok());
+}
+
+#[test]
+fn other_settings_share_the_budget() {
+    let (strict, cut) = (handle(1 << 20), b"\x78\x9c\xcb\xc8\x04\x00");
+    let lenient = strict.with_settings(Settings::builder().lenient(true).build().unwrap());
+    assert_eq!(lenient.decode(&[Filter::FLATE], cut).unwrap().bytes, b"hi");
+    assert_eq!(strict.budget().decoded_bytes(), 2);
+    assert!(strict.decode(&[Filter::FLATE], cut).is_err());
+    lenient.cancel();
+    assert_eq!(cause(strict.budget().check()), Cause::Cancelled);
+}

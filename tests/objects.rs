@@ -374,3 +374,29 @@ fn an_index_is_built_across_4_gib() {
     assert_eq!(builder.summary().decoded_bytes, size);
     assert_eq!(builder.finish().unwrap().access(), pdfbound::objects::Access::Resumed);
 }
+
+#[test]
+fn an_object_finds_its_end_when_the_slot_that_shared_its_offset_moves_on() {
+    // Object 8 first shares the offset of object 7, and then takes the entry at its index.
+    let data = b"7 0 8 0 9 5 8 10 (one)(two)(three)";
+    let container = common::container("", pdfbound::Mode::Strict, data, 4, 17);
+    let slots = [Slot::new(7, None), Slot::new(8, Some(3))];
+    let mut lookup = Lookup::new(&container, slots, Workspace::new(), Growing::new(99)).unwrap();
+    lookup.run(&Budget::default(), data).unwrap();
+    assert_eq!([lookup.object(0), lookup.object(1)], [Ok(&b"(one)"[..]), Ok(b"(three)")]);
+}
+
+#[test]
+fn work_that_fails_its_checksum_says_so_in_its_summary() {
+    let mut raw = pdfbound_fixtures::encode::zlib(b"7 0 (one)");
+    *raw.last_mut().unwrap() ^= 1;
+    let container = common::container("Fl", pdfbound::Mode::Strict, &raw, 1, 4);
+    let fails = |work: &mut dyn Pull| {
+        assert!(work.run(&Budget::default(), &raw).is_err());
+        assert_eq!(work.summary().checksum().code(), "failed");
+    };
+    let slots = [Slot::new(7, None)];
+    fails(&mut Lookup::new(&container, slots, Workspace::new(), Growing::new(99)).unwrap());
+    fails(&mut pdfbound::OwnedIndex::new(&container, 1 << 20).unwrap());
+    fails(&mut pdfbound::objects::Numbers::new(&container, Workspace::new(), |_, _| {}).unwrap());
+}

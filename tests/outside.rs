@@ -138,3 +138,25 @@ fn a_fault_is_judged_like_that_of_any_filter() {
     assert_eq!(output, b"bc");
     assert_eq!(report.repairs().map(|repair| repair.fault()).collect::<Vec<_>>(), [error]);
 }
+
+#[test]
+fn a_stages_fault_never_passes_for_success_or_for_harmless_damage() {
+    let succeeds: Behaviour = |_| Err(Cause::Other(pdfbound::Outcome::Ok));
+    let error = run(&alone(Mode::Lenient), &[succeeds], b"ab", &Budget::default()).unwrap_err();
+    assert_eq!(error.cause(), Cause::StageMisbehaved);
+    let vague: Behaviour =
+        |exchange| PLUS_ONE(exchange).and(Err(Cause::Other(pdfbound::Outcome::Damaged)));
+    let (_, report) = run(&alone(Mode::Lenient), &[vague], b"ab", &Budget::default()).unwrap();
+    assert!(report.repairs().any(|repair| repair.cuts_short()));
+}
+
+#[test]
+fn an_internal_error_hands_on_no_output_and_sticks() {
+    let broken: Behaviour = |exchange| PLUS_ONE(exchange).and(Err(Cause::Internal));
+    let mut decoder = Decoder::new(&alone(Mode::Lenient), memory(&[broken])).unwrap();
+    for _ in 0..2 {
+        let error = decoder.step(&Budget::default(), b"ab", true, 9).unwrap_err();
+        assert_eq!(error.outcome(), pdfbound::Outcome::WorkerFailed);
+    }
+    assert_eq!((decoder.report().output_bytes, decoder.report().repairs().count()), (0, 0));
+}

@@ -41,10 +41,10 @@
 //! # Ok::<(), pdfbound_core::Error>(())
 //! ```
 
-use crate::Cause;
 use crate::bytes::{copy, front_mut};
 use crate::contract::{Call, Flow, Stepped};
 use crate::status::Status;
+use crate::{Cause, Outcome};
 use core::fmt;
 
 /// Keeps the state of a chain's outside stages, and runs them.
@@ -187,11 +187,21 @@ impl Port {
             return Err(Cause::StageMisbehaved);
         }
         // Each call that is followed by another has charged something, so the budget ends them.
-        match result? {
-            Status::Output if consumed > 0 || exchange.written > 0 => Ok(Flow::Paused),
-            Status::NeedsInput if call.input.is_empty() && !call.last => Ok(Flow::NeedsInput),
-            Status::Output | Status::NeedsInput => Err(Cause::StageMisbehaved),
-            Status::Done => Ok(Flow::Done),
+        match result {
+            Ok(Status::Output) if consumed > 0 || exchange.written > 0 => Ok(Flow::Paused),
+            Ok(Status::NeedsInput) if call.input.is_empty() && !call.last => Ok(Flow::NeedsInput),
+            Ok(Status::Output | Status::NeedsInput) => Err(Cause::StageMisbehaved),
+            Ok(Status::Done) => Ok(Flow::Done),
+            Err(cause) => Err(as_fault(cause)),
         }
+    }
+}
+
+/// What a cause from a supplier counts as. It must not pass for a success, or for harmless damage.
+pub(crate) fn as_fault(cause: Cause) -> Cause {
+    match cause {
+        Cause::Other(Outcome::Ok | Outcome::Repaired) => Cause::StageMisbehaved,
+        Cause::Other(Outcome::Damaged) => Cause::Corrupt,
+        cause => cause,
     }
 }

@@ -49,8 +49,8 @@ impl Repair {
         self.0
     }
 
-    /// Whether the output is not what was encoded: it [is cut short](Self::cuts_short), or it fails
-    /// its checksum, so that any byte of it may be wrong or missing.
+    /// Whether the output [is cut short](Self::cuts_short), or fails its checksum, so that any byte of
+    /// it may be wrong or missing. A row with an unknown tag is neither: it is given as it is stored.
     pub const fn loses_data(&self) -> bool {
         self.cuts_short() || matches!(self.0.cause(), Cause::ChecksumWrong)
     }
@@ -164,10 +164,15 @@ impl Report {
     }
 
     /// Lists a repair of the stage at index `stage`, unless it has one for this moment already.
-    pub(crate) fn add_repair(&mut self, stage: usize, moment: Moment, fault: Error) {
+    pub(crate) fn add_repair(
+        &mut self,
+        stage: usize,
+        moment: Moment,
+        fault: Error,
+    ) -> Result<(), Cause> {
         let order = (stage as u8, moment);
         if self.repairs.iter().any(|entry| entry.order == order) {
-            return;
+            return Ok(());
         }
         let offset = fault.offset().unwrap_or(0);
         let mut carried = Entry { order, cause: fault.cause(), filter: fault.filter, offset };
@@ -175,7 +180,7 @@ impl Report {
         for entry in self.repairs.iter_mut().filter(|entry| entry.order > order) {
             core::mem::swap(entry, &mut carried);
         }
-        let pushed = self.repairs.push(carried);
-        debug_assert!(pushed.is_ok(), "there is room for every stage's repairs");
+        // There is room for every moment of every stage.
+        self.repairs.push(carried).map_err(|_| Cause::internal())
     }
 }

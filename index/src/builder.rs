@@ -7,7 +7,7 @@ use crate::space::{Growth, Space};
 use core::fmt;
 use core::ops::Range;
 use pdfbound_core::{Budget, Error, Memory};
-use pdfbound_objstm::parts::{Event, Feed, Flow, Pass, Progress};
+use pdfbound_objstm::parts::{Event, Feed, Pass, Progress, Standing};
 use pdfbound_objstm::{Container, Pull, Summary};
 
 /// Builds an [`Index`] in one pass, inside exactly the memory that it is lent. Up to half of that is
@@ -46,11 +46,11 @@ impl<I: AsRef<[u8]> + AsMut<[u8]>, M: Memory> IndexBuilder<I, M> {
 
     /// The index, once no more input is wanted and the stream has passed.
     pub fn finish(self) -> Result<Index<I>, Error> {
-        self.pass.account.result()?;
+        self.pass.ledger.result()?;
         let Draft { space, mut facts, .. } = self.draft;
         facts.entries = self.pass.header.scanner.entries();
         facts.order = self.pass.header.order;
-        facts.summary = self.pass.account.summary;
+        facts.summary = self.pass.ledger.summary;
         Ok(Index { memory: space.memory, facts })
     }
 
@@ -76,19 +76,19 @@ impl<I: AsRef<[u8]> + AsMut<[u8]>, M: Memory> IndexBuilder<I, M> {
                 Event::NeedsInput if check == Some(self.draft.facts.end.place.input) => {
                     self.draft.add_check()?;
                 }
-                Event::NeedsInput => return Ok(Flow::Unfinished),
+                Event::NeedsInput => return Ok(Standing::Unfinished),
                 Event::Header if self.draft.table_is_full() && !table_was_full => {
                     self.schedule = self.draft.plan_header();
                 }
                 Event::Header | Event::Paused => {}
                 Event::HeaderEnd => self.end_header(feed.budget)?,
                 Event::Body(chunk) => self.draft.add_data(chunk),
-                Event::End => return Ok(Flow::Finished),
+                Event::End => return Ok(Standing::Finished),
             }
             self.draft.facts.end.output = self.pass.output_at;
             self.add_point_if_due();
             if feed.budget.turn_is_over() {
-                return Ok(Flow::Unfinished);
+                return Ok(Standing::Unfinished);
             }
         }
     }
@@ -123,21 +123,21 @@ impl<I: AsRef<[u8]> + AsMut<[u8]>, M: Memory> Pull for IndexBuilder<I, M> {
     }
 
     fn feed(&mut self, budget: &Budget<'_>, input: &[u8]) -> Result<(), Error> {
-        let Some(wanted) = self.wants() else { return self.pass.account.result() };
+        let Some(wanted) = self.wants() else { return self.pass.ledger.result() };
         let progress =
             Feed::new(budget, input, wanted).and_then(|mut feed| self.advance(&mut feed));
         self.pass.keep_report();
         self.pass.tally(self.draft.space.memory.as_ref().len());
-        self.pass.account.record(progress)
+        self.pass.ledger.record(progress)
     }
 
     fn summary(&self) -> &Summary {
-        &self.pass.account.summary
+        &self.pass.ledger.summary
     }
 }
 
 impl<I, M> fmt::Debug for IndexBuilder<I, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("IndexBuilder").field("account", &self.pass.account).finish_non_exhaustive()
+        f.debug_struct("IndexBuilder").field("ledger", &self.pass.ledger).finish_non_exhaustive()
     }
 }

@@ -19,7 +19,7 @@ use core::fmt;
 use core::ops::Range;
 use pdfbound_core::{CHUNK_BYTES, Cause, Decoder, Error, Memory, Outcome, Status};
 use pdfbound_objstm::Container;
-use pdfbound_objstm::parts::{Chunk, Feed, Flow, Progress};
+use pdfbound_objstm::parts::{Chunk, Feed, Progress, Standing};
 
 #[derive(Clone, Copy, Debug)]
 enum Reading {
@@ -136,7 +136,7 @@ impl<M: Memory> Cursor<M> {
                         return Err(Cause::InputChanged.into());
                     }
                     self.state = Reading::Resting;
-                    return Ok(Flow::Finished);
+                    return Ok(Standing::Finished);
                 }
                 Reading::Checking { mut copy, check } => {
                     let input = feed.peek((check.input - copy.input).min(CHUNK_BYTES as u64));
@@ -144,11 +144,11 @@ impl<M: Memory> Cursor<M> {
                     copy.pass(feed.take(input.len())?);
                     self.state = Reading::Checking { copy, check };
                 }
-                Reading::Resting => return Ok(Flow::Finished),
+                Reading::Resting => return Ok(Standing::Finished),
             }
             let starved = feed.input.is_empty() && !self.wants().is_empty();
             if starved || feed.budget.turn_is_over() {
-                return Ok(Flow::Unfinished);
+                return Ok(Standing::Unfinished);
             }
         }
     }

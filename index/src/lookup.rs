@@ -12,7 +12,7 @@ use crate::{Access, Cursor, Index};
 use core::fmt;
 use core::ops::Range;
 use pdfbound_core::{Budget, Buffer, Cause, Error, Memory};
-use pdfbound_objstm::parts::{Account, Feed, Flow, Progress, Scanner, of_header};
+use pdfbound_objstm::parts::{Feed, Ledger, Progress, Scanner, Standing, of_header};
 use pdfbound_objstm::{Container, Pull, Slot, Summary};
 
 /// A scan of the header, for entries that are not in the table.
@@ -54,7 +54,7 @@ pub struct IndexedLookup<I, R, B> {
     pub(crate) store: B,
     pub(crate) max_object: u64,
     step: Step,
-    account: Account,
+    ledger: Ledger,
 }
 
 impl<I: AsRef<[u8]>, M: Memory, B: Buffer<u8>> IndexedLookup<I, Cursor<M>, B> {
@@ -79,14 +79,14 @@ impl<I: AsRef<[u8]>, M: Memory, B: Buffer<u8>> IndexedLookup<I, Cursor<M>, B> {
 impl<I: AsRef<[u8]>, R: Recall, B: Buffer<u8>> IndexedLookup<I, R, B> {
     /// Before its first lookup it wants nothing, and its summary is that of the pass.
     pub(crate) fn idle(index: Index<I>, recall: R, store: B) -> Self {
-        let account = Account::ended(&index.facts.summary);
+        let ledger = Ledger::ended(&index.facts.summary);
         Self {
             max_object: index.container().max_object(),
             index,
             recall,
             store,
             step: NO_LOOKUP,
-            account,
+            ledger,
         }
     }
 
@@ -95,12 +95,12 @@ impl<I: AsRef<[u8]>, R: Recall, B: Buffer<u8>> IndexedLookup<I, R, B> {
     pub fn look_up(&mut self, slot: Slot) {
         self.step = Step::Searching(Search::new(&self.index, slot, self.max_object));
         self.store.truncate(0);
-        self.account.reopen();
+        self.ledger.reopen();
     }
 
     /// The object, or why there is none. Call it when the lookup wants no more input.
     pub fn object(&self) -> Result<&[u8], Error> {
-        self.account.result()?;
+        self.ledger.result()?;
         match self.step {
             Step::Answered(answer) => answer.map(|()| self.store.items()),
             _ => Err(Cause::OutOfOrder.into()),
@@ -120,7 +120,7 @@ impl<I: AsRef<[u8]>, R: Recall, B: Buffer<u8>> IndexedLookup<I, R, B> {
                 Searched::Paused => Step::Searching(search),
                 Searched::NeedsHeader(from) => Step::Scanning(search, self.begin_scan(from)?),
                 Searched::Ended(Ok(range)) => {
-                    self.account.charge_copy(budget, range.end - range.start)?;
+                    self.ledger.charge_copy(budget, range.end - range.start)?;
                     self.copy(range, feed.budget)?
                 }
                 Searched::Ended(Err(error)) => Step::Answered(Err(error)),
@@ -129,7 +129,11 @@ impl<I: AsRef<[u8]>, R: Recall, B: Buffer<u8>> IndexedLookup<I, R, B> {
             Step::Decoding(wanted) => self.decode(wanted, feed)?,
             answered @ Step::Answered(_) => answered,
         };
-        Ok(if let Step::Answered(_) = self.step { Flow::Finished } else { Flow::Unfinished })
+        Ok(if let Step::Answered(_) = self.step {
+            Standing::Finished
+        } else {
+            Standing::Unfinished
+        })
     }
 
     fn begin_scan(&mut self, from: u32) -> Result<Scan, Error> {
@@ -139,7 +143,7 @@ impl<I: AsRef<[u8]>, R: Recall, B: Buffer<u8>> IndexedLookup<I, R, B> {
         self.recall.choose_for_header(&self.index, start)?;
         let (cursor, _) = self.recall.reading().ok_or_else(Cause::internal)?;
         cursor.seek_from(&self.index, point, start..self.index.container().first())?;
-        note_start(cursor, &self.index, &mut self.account);
+        note_start(cursor, &self.index, &mut self.ledger);
         Ok(Scan { scanner, from, reached: start })
     }
 
@@ -157,10 +161,10 @@ impl<I: AsRef<[u8]>, R: Recall, B: Buffer<u8>> IndexedLookup<I, R, B> {
             charged = budget.charge_work(of_header(chunk.bytes.len(), entries - before));
             scanned.is_ok() && charged.is_ok() && search.needs().is_some_and(|next| next >= entries)
         });
-        self.account.summary.redecoded_bytes += cursor.take_decoded();
-        let flow = progress?;
+        self.ledger.summary.redecoded_bytes += cursor.take_decoded();
+        let standing = progress?;
         charged?;
-        if flow == Flow::Unfinished {
+        if standing == Standing::Unfinished {
             return Ok(Step::Scanning(search, scan));
         }
         if scan.reached >= first {
@@ -187,7 +191,7 @@ impl<I: AsRef<[u8]>, R: Recall, B: Buffer<u8>> IndexedLookup<I, R, B> {
                 let stretch = self.recall.choose_for_body(&self.index, rest.clone(), seeking)?;
                 let (cursor, _) = self.recall.reading().ok_or_else(Cause::internal)?;
                 cursor.seek(&self.index, stretch)?;
-                note_start(cursor, &self.index, &mut self.account);
+                note_start(cursor, &self.index, &mut self.ledger);
                 return Ok(Step::Decoding(rest));
             }
             if !self.store.append(known) {
@@ -206,12 +210,12 @@ impl<I: AsRef<[u8]>, R: Recall, B: Buffer<u8>> IndexedLookup<I, R, B> {
             fits = self.store.append(chunk.within(wanted.clone()));
             fits
         });
-        self.account.summary.redecoded_bytes += cursor.take_decoded();
+        self.ledger.summary.redecoded_bytes += cursor.take_decoded();
         drop(keep);
         Ok(match progress? {
             _ if !fits => TOO_LARGE,
-            Flow::Unfinished => Step::Decoding(wanted),
-            Flow::Finished => {
+            Standing::Unfinished => Step::Decoding(wanted),
+            Standing::Finished => {
                 self.recall.confirm();
                 Step::Answered(Ok(()))
             }
@@ -220,13 +224,9 @@ impl<I: AsRef<[u8]>, R: Recall, B: Buffer<u8>> IndexedLookup<I, R, B> {
 }
 
 /// Counts a pass if `cursor` has to begin at the start, for want of a resume point.
-fn note_start(
-    cursor: &Cursor<impl Memory>,
-    index: &Index<impl AsRef<[u8]>>,
-    account: &mut Account,
-) {
+fn note_start(cursor: &Cursor<impl Memory>, index: &Index<impl AsRef<[u8]>>, ledger: &mut Ledger) {
     if cursor.position() == 0 && index.access() == Access::FullPass {
-        account.summary.passes = 1;
+        ledger.summary.passes = 1;
     }
 }
 
@@ -234,27 +234,27 @@ impl<I: AsRef<[u8]>, R: Recall, B: Buffer<u8>> Pull for IndexedLookup<I, R, B> {
     fn wants(&self) -> Option<Range<u64>> {
         let nothing = self.index.container().input().start;
         match self.step {
-            _ if self.account.has_ended() => None,
+            _ if self.ledger.has_ended() => None,
             Step::Scanning(..) | Step::Decoding(_) => self.recall.cursor().map(Cursor::wants),
             Step::Searching(_) | Step::Answered(_) => Some(nothing..nothing),
         }
     }
 
     fn feed(&mut self, budget: &Budget<'_>, input: &[u8]) -> Result<(), Error> {
-        let Some(wanted) = self.wants() else { return self.account.result() };
+        let Some(wanted) = self.wants() else { return self.ledger.result() };
         let seeking = budget.seeking();
         let progress =
             Feed::new(&seeking, input, wanted).and_then(|mut feed| self.advance(budget, &mut feed));
         let buffers = self.index.used_bytes() + self.store.items().len();
-        self.account.note_memory(self.recall.memory_bytes().saturating_add(buffers));
+        self.ledger.note_memory(self.recall.memory_bytes().saturating_add(buffers));
         if progress.is_err() || matches!(self.step, Step::Answered(Err(_))) {
             self.store.truncate(0);
         }
-        self.account.record(progress)
+        self.ledger.record(progress)
     }
 
     fn summary(&self) -> &Summary {
-        &self.account.summary
+        &self.ledger.summary
     }
 }
 
@@ -262,7 +262,7 @@ impl<I, R, B> fmt::Debug for IndexedLookup<I, R, B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("IndexedLookup")
             .field("step", &self.step)
-            .field("account", &self.account)
+            .field("ledger", &self.ledger)
             .finish_non_exhaustive()
     }
 }

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::ops::Range;
 use pdfbound_core::{Budget, Error, Memory};
-use pdfbound_objstm::parts::{Event, Feed, Flow, Pass, Progress};
+use pdfbound_objstm::parts::{Event, Feed, Pass, Progress, Standing};
 use pdfbound_objstm::{Container, Pull, Summary};
 
 /// Calls `visit` with the index and the object number of each entry, in the order of the header.
@@ -27,9 +27,9 @@ impl<M: Memory, F: FnMut(u64, u64)> Numbers<M, F> {
                 (self.visit)(entry.index.into(), entry.number);
             })?;
             match event {
-                Event::End => return Ok(Flow::Finished),
-                Event::NeedsInput => return Ok(Flow::Unfinished),
-                _ if feed.budget.turn_is_over() => return Ok(Flow::Unfinished),
+                Event::End => return Ok(Standing::Finished),
+                Event::NeedsInput => return Ok(Standing::Unfinished),
+                _ if feed.budget.turn_is_over() => return Ok(Standing::Unfinished),
                 Event::Paused | Event::Header | Event::HeaderEnd | Event::Body(_) => {}
             }
         }
@@ -42,21 +42,21 @@ impl<M: Memory, F: FnMut(u64, u64)> Pull for Numbers<M, F> {
     }
 
     fn feed(&mut self, budget: &Budget<'_>, input: &[u8]) -> Result<(), Error> {
-        let Some(wanted) = self.wants() else { return self.pass.account.result() };
+        let Some(wanted) = self.wants() else { return self.pass.ledger.result() };
         let progress =
             Feed::new(budget, input, wanted).and_then(|mut feed| self.advance(&mut feed));
         self.pass.keep_report();
         self.pass.tally(0);
-        self.pass.account.record(progress)
+        self.pass.ledger.record(progress)
     }
 
     fn summary(&self) -> &Summary {
-        &self.pass.account.summary
+        &self.pass.ledger.summary
     }
 }
 
 impl<M, F> fmt::Debug for Numbers<M, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Numbers").field("account", &self.pass.account).finish_non_exhaustive()
+        f.debug_struct("Numbers").field("ledger", &self.pass.ledger).finish_non_exhaustive()
     }
 }

@@ -6,7 +6,7 @@
 //! the body. That is never so if each offset is greater than the one before.
 
 use crate::pass::{Chunk, Event, Pass};
-use crate::pull::{Account, Feed, Flow, Progress};
+use crate::pull::{Feed, Ledger, Progress, Standing};
 use crate::scanner::Entry;
 use crate::slot::{self, Extent, Group, Slot, SlotState};
 use crate::sort::sort;
@@ -69,12 +69,12 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
     /// Drives `pass`. It has finished when the stream has ended and every slot is settled.
     pub(crate) fn run(&mut self, pass: &mut Pass<impl Memory>, feed: &mut Feed) -> Progress {
         loop {
-            let (event, account) = pass.next(feed, u64::MAX, |entry| match self.scan {
+            let (event, ledger) = pass.next(feed, u64::MAX, |entry| match self.scan {
                 Scan::Choosing => self.selection.offer(entry),
                 Scan::Bounding => slot::bound(self.selection.slots(), entry),
             })?;
             match event {
-                Event::NeedsInput => return Ok(Flow::Unfinished),
+                Event::NeedsInput => return Ok(Standing::Unfinished),
                 Event::Paused | Event::Header => {}
                 Event::HeaderEnd if self.scan == Scan::Bounding => {}
                 Event::HeaderEnd => {
@@ -87,18 +87,18 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
                         slots.iter_mut().for_each(Slot::forget_end);
                         self.scan = Scan::Bounding;
                         pass.rewind()?;
-                        return Ok(Flow::Unfinished);
+                        return Ok(Standing::Unfinished);
                     }
                 }
-                Event::Body(chunk) => self.copy(chunk, feed.budget, account)?,
+                Event::Body(chunk) => self.copy(chunk, feed.budget, ledger)?,
                 Event::End => {
                     pass.keep_report();
-                    self.settle_the_rest(pass.output_at, feed.budget, &mut pass.account)?;
-                    return Ok(Flow::Finished);
+                    self.settle_the_rest(pass.output_at, feed.budget, &mut pass.ledger)?;
+                    return Ok(Standing::Finished);
                 }
             }
             if feed.budget.turn_is_over() {
-                return Ok(Flow::Unfinished);
+                return Ok(Standing::Unfinished);
             }
         }
     }
@@ -111,7 +111,7 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
         self.group
     }
 
-    fn copy(&mut self, chunk: Chunk, budget: &Budget, account: &mut Account) -> Result<(), Error> {
+    fn copy(&mut self, chunk: Chunk, budget: &Budget, ledger: &mut Ledger) -> Result<(), Error> {
         while let Some(Group { len: count, extent: Extent { start, end } }) = self.gather()
             && start < chunk.end()
         {
@@ -132,7 +132,7 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
             if end != Some(reached) {
                 break;
             }
-            self.settle(count, None, budget, account)?;
+            self.settle(count, None, budget, ledger)?;
         }
         Ok(())
     }
@@ -142,13 +142,13 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
         &mut self,
         len: u64,
         budget: &Budget,
-        account: &mut Account,
+        ledger: &mut Ledger,
     ) -> Result<(), Error> {
         while let Some(Group { len: count, extent }) = self.gather() {
-            self.settle(count, fault_of(&account.summary, extent, len), budget, account)?;
+            self.settle(count, fault_of(&ledger.summary, extent, len), budget, ledger)?;
         }
         for slot in self.selection.slots().iter_mut().skip(self.settled) {
-            slot.state = SlotState::Failed(fault_of_missing(&account.summary));
+            slot.state = SlotState::Failed(fault_of_missing(&ledger.summary));
         }
         self.settled = 0;
         self.scan = Scan::Choosing;
@@ -161,7 +161,7 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
         count: usize,
         fault: Option<Cause>,
         budget: &Budget,
-        account: &mut Account,
+        ledger: &mut Ledger,
     ) -> Result<(), Error> {
         let object = match self.too_large.or(fault.map(Error::from)) {
             Some(error) => Err(error),
@@ -171,7 +171,7 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
         for place in self.settled..self.settled + count {
             // Decoding paid for the first copy only.
             if place > self.settled {
-                account.charge_copy(budget, len as u64)?;
+                ledger.charge_copy(budget, len as u64)?;
             }
             let slot = self.selection.slots().get_mut(place).ok_or_else(Cause::internal)?;
             let index = slot.choice().ok_or_else(Cause::internal)?.index.into();
@@ -222,8 +222,9 @@ impl<S: Selection, B: Buffer<u8>> Collector<S, B> {
     ) -> Result<(), Error> {
         if progress.is_err() {
             self.store.truncate(0);
+            pass.keep_report();
         }
         pass.tally(self.memory_bytes());
-        pass.account.record(progress)
+        pass.ledger.record(progress)
     }
 }

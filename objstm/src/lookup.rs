@@ -39,7 +39,7 @@ impl<S: AsMut<[Slot]>> Selection for Named<S> {
             slots.partition_point(|slot| slot.by_number() < hinted)
                 ..slots.partition_point(|slot| slot.by_number() <= hinted)
         };
-        for slot in slots.get_mut(places.clone()).into_iter().flatten() {
+        for slot in slots.iter_mut().take(places.end).skip(places.start) {
             slot.choose(entry);
         }
         if !places.is_empty() {
@@ -69,6 +69,7 @@ impl<S: AsRef<[Slot]> + AsMut<[Slot]>, M: Memory, B: Buffer<u8>> Lookup<S, M, B>
             slot.order = order;
             slot.state = SlotState::Wanted;
         }
+        // This sort, and the one that undoes it, are not charged: the caller sized them.
         sort(slots.as_mut(), Slot::by_number);
         let collector =
             Collector::new(container, Named { slots, latest: Latest::default() }, store);
@@ -78,7 +79,7 @@ impl<S: AsRef<[Slot]> + AsMut<[Slot]>, M: Memory, B: Buffer<u8>> Lookup<S, M, B>
     /// The object that the slot at `place` asked for, or why there is none. Call it when the lookup
     /// wants no more input.
     pub fn object(&self, place: usize) -> Result<&[u8], Error> {
-        self.pass.account.result()?;
+        self.pass.ledger.result()?;
         let slot = self.collector.selection.slots.as_ref().get(place);
         self.collector.object(slot.ok_or(Cause::InvalidArgument)?)
     }
@@ -90,23 +91,23 @@ impl<S: AsRef<[Slot]> + AsMut<[Slot]>, M: Memory, B: Buffer<u8>> Pull for Lookup
     }
 
     fn feed(&mut self, budget: &Budget<'_>, input: &[u8]) -> Result<(), Error> {
-        let Some(wanted) = self.wants() else { return self.pass.account.result() };
+        let Some(wanted) = self.wants() else { return self.pass.ledger.result() };
         let progress = Feed::new(budget, input, wanted)
             .and_then(|mut feed| self.collector.run(&mut self.pass, &mut feed));
         let result = self.collector.record(&mut self.pass, progress);
-        if self.pass.account.has_ended() {
+        if self.pass.ledger.has_ended() {
             sort(self.collector.selection.slots(), |slot| slot.order);
         }
         result
     }
 
     fn summary(&self) -> &Summary {
-        &self.pass.account.summary
+        &self.pass.ledger.summary
     }
 }
 
 impl<S, M, B> fmt::Debug for Lookup<S, M, B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Lookup").field("account", &self.pass.account).finish_non_exhaustive()
+        f.debug_struct("Lookup").field("ledger", &self.pass.ledger).finish_non_exhaustive()
     }
 }

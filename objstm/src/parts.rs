@@ -2,7 +2,7 @@
 //! `pdfbound-index` is built from them, and is released together with this crate.
 
 pub use crate::pass::{Chunk, Event, Header, Order, Pass};
-pub use crate::pull::{Account, Feed, Flow, Progress};
+pub use crate::pull::{Feed, Ledger, Progress, Standing};
 pub use crate::scanner::{Entry, Fault, Scanner};
 pub use crate::slot::Extent;
 pub use crate::sort::sort;
@@ -12,8 +12,8 @@ pub use crate::work::of_header;
 use crate::{Container, Slot, Summary};
 use pdfbound_core::Plan;
 
-impl Account {
-    /// The account of work that has ended well, with this summary.
+impl Ledger {
+    /// The ledger of work that has ended well, with this summary.
     pub fn ended(summary: &Summary) -> Self {
         Self { summary: summary.clone(), end: Some(Ok(())) }
     }

@@ -3,7 +3,7 @@
 //! A pass is in the header until `First` bytes have come out, and in the body from then on. No
 //! chunk straddles the two, so a caller never has to split one.
 
-use crate::pull::{Account, Feed};
+use crate::pull::{Feed, Ledger};
 use crate::scanner::{Entry, Scanner};
 use crate::{Container, work};
 use core::ops::Range;
@@ -143,7 +143,7 @@ pub struct Pass<M> {
     /// The header so far.
     pub header: Header,
     /// Of the whole piece of work, which may take several passes.
-    pub account: Account,
+    pub ledger: Ledger,
     /// How many of the decoder's decoded bytes are in the summary.
     counted: u64,
 }
@@ -157,7 +157,7 @@ impl<M: Memory> Pass<M> {
             input_at: container.input.start,
             output_at: 0,
             header: Header::default(),
-            account: Account::default(),
+            ledger: Ledger::default(),
             counted: 0,
         })
     }
@@ -174,23 +174,23 @@ impl<M: Memory> Pass<M> {
 
     /// As [`Pull::wants`](crate::Pull::wants).
     pub fn wants(&self) -> Option<Range<u64>> {
-        if self.account.has_ended() { None } else { Some(self.input_at..self.container.input.end) }
+        if self.ledger.has_ended() { None } else { Some(self.input_at..self.container.input.end) }
     }
 
-    /// Decodes at most `room` bytes, and shows `visit` the header entries in them. The account
+    /// Decodes at most `room` bytes, and shows `visit` the header entries in them. The ledger
     /// comes back with the event, since a chunk keeps the whole pass borrowed.
     pub fn next<'a, 'feed: 'a>(
         &'a mut self,
         feed: &mut Feed<'feed>,
         room: u64,
         visit: impl FnMut(Entry),
-    ) -> Result<(Event<'a>, &'a mut Account), Error> {
-        let Self { container, decoder, header, account, .. } = self;
+    ) -> Result<(Event<'a>, &'a mut Ledger), Error> {
+        let Self { container, decoder, header, ledger, .. } = self;
         let (at, mode) = (self.output_at, container.plan.mode());
-        let summary = &mut account.summary;
+        let summary = &mut ledger.summary;
         if at == container.first && header.phase != Phase::Ended {
             judge(header.end(container, visit), mode, &mut summary.header_repair)?;
-            return Ok((Event::HeaderEnd, account));
+            return Ok((Event::HeaderEnd, ledger));
         }
 
         let in_header = at < container.first;
@@ -224,19 +224,19 @@ impl<M: Memory> Pass<M> {
                 Event::End
             }
         };
-        Ok((event, account))
+        Ok((event, ledger))
     }
 
     /// Brings the summary up to date. `buffers` is the memory in use besides the decoder's.
     pub fn tally(&mut self, buffers: usize) {
         let decoded = self.decoder.report().decoded_bytes;
-        self.account.summary.decoded_bytes += decoded - self.counted;
+        self.ledger.summary.decoded_bytes += decoded - self.counted;
         self.counted = decoded;
-        self.account.note_memory(self.decoder.memory_bytes().saturating_add(buffers));
+        self.ledger.note_memory(self.decoder.memory_bytes().saturating_add(buffers));
     }
 
     /// Puts the decoder's report in the summary.
     pub fn keep_report(&mut self) {
-        self.account.summary.stream = Some(self.decoder.report().clone());
+        self.ledger.summary.stream = Some(self.decoder.report().clone());
     }
 }

@@ -32,7 +32,7 @@ pub trait Pull {
 
 /// Why some work returned, when it found no fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flow {
+pub enum Standing {
     /// It needs other input, or the turn is over.
     Unfinished,
     /// It needs nothing more.
@@ -40,7 +40,7 @@ pub enum Flow {
 }
 
 /// The result of taking some input.
-pub type Progress = Result<Flow, Error>;
+pub type Progress = Result<Standing, Error>;
 
 /// The arguments of a [`Pull::feed`]. The input is advanced past what is consumed.
 #[derive(Debug)]
@@ -76,18 +76,18 @@ impl<'a> Feed<'a> {
 
 /// The summary of one piece of work, and how it ended.
 #[derive(Debug, Default)]
-pub struct Account {
+pub struct Ledger {
     /// What [`Pull::summary`] shows.
     pub summary: Summary,
     pub(crate) end: Option<Result<(), Error>>,
 }
 
-impl Account {
+impl Ledger {
     /// Notes the result of a feed, and gives what the host is to be told.
     pub fn record(&mut self, progress: Progress) -> Result<(), Error> {
         match progress {
-            Ok(Flow::Unfinished) => return Ok(()),
-            Ok(Flow::Finished) => self.end = Some(Ok(())),
+            Ok(Standing::Unfinished) => return Ok(()),
+            Ok(Standing::Finished) => self.end = Some(Ok(())),
             Err(error) => {
                 self.summary.failure = Some(error.cause());
                 self.end = Some(Err(error));

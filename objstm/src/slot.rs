@@ -6,7 +6,10 @@
 //! - **As the header goes by** ([`Latest`]). While offsets ascend, the end is the next greater one.
 //! - **In a second scan** ([`bound`]), once the slots are sorted by start. That is right for any order.
 //!
-//! Slots that share a start form a *group*. It is enough that one of them learns the end.
+//! Slots that share a start form a *group*, and it is enough that one of them learns the end. No two
+//! of them know different ends. While offsets ascend, the next greater one is the same for all. The
+//! second scan begins with every end forgotten, and tells only the last slot of each group.
+//! `collect.rs` makes that scan if the offsets did not ascend, or if a group [`lacks_an_end`].
 
 use crate::scanner::Entry;
 use core::num::NonZeroU64;
@@ -117,7 +120,8 @@ impl Latest {
     /// Ends their object at `entry`, if that starts later.
     pub(crate) fn end_at(&mut self, slots: &mut [Slot], entry: Entry) {
         if entry.start > self.start {
-            for slot in slots.get_mut(core::mem::take(&mut self.places)).into_iter().flatten() {
+            let Range { start, end } = core::mem::take(&mut self.places);
+            for slot in slots.iter_mut().take(end).skip(start) {
                 slot.end_by(entry.start);
             }
         }

@@ -2,7 +2,7 @@
 
 use crate::collect::{Collector, Selection};
 use crate::pass::Pass;
-use crate::pull::{Feed, Flow, Progress};
+use crate::pull::{Feed, Progress, Standing};
 use crate::scanner::Entry;
 use crate::slot::{Latest, Slot};
 use crate::{Container, Pull, Summary};
@@ -85,12 +85,12 @@ impl<S: Buffer<Slot>, M: Memory, B: Buffer<u8>, F: FnMut(Member<'_>)> Walk<S, M,
     }
 
     fn advance(&mut self, feed: &mut Feed) -> Progress {
-        let flow = self.collector.run(&mut self.pass, feed)?;
-        if flow == Flow::Finished && self.collector.selection.overflowed {
+        let standing = self.collector.run(&mut self.pass, feed)?;
+        if standing == Standing::Finished && self.collector.selection.overflowed {
             self.start_next_pass()?;
-            return Ok(Flow::Unfinished);
+            return Ok(Standing::Unfinished);
         }
-        Ok(flow)
+        Ok(standing)
     }
 
     fn start_next_pass(&mut self) -> Result<(), Error> {
@@ -114,19 +114,19 @@ impl<S: Buffer<Slot>, M: Memory, B: Buffer<u8>, F: FnMut(Member<'_>)> Pull for W
     }
 
     fn feed(&mut self, budget: &Budget<'_>, input: &[u8]) -> Result<(), Error> {
-        let Some(wanted) = self.wants() else { return self.pass.account.result() };
+        let Some(wanted) = self.wants() else { return self.pass.ledger.result() };
         let progress =
             Feed::new(budget, input, wanted).and_then(|mut feed| self.advance(&mut feed));
         self.collector.record(&mut self.pass, progress)
     }
 
     fn summary(&self) -> &Summary {
-        &self.pass.account.summary
+        &self.pass.ledger.summary
     }
 }
 
 impl<S, M, B, F> fmt::Debug for Walk<S, M, B, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Walk").field("account", &self.pass.account).finish_non_exhaustive()
+        f.debug_struct("Walk").field("ledger", &self.pass.ledger).finish_non_exhaustive()
     }
 }

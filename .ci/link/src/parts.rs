@@ -13,7 +13,7 @@ pub fn everything() -> Result<(), Error> {
     any(sort(bytes(), any(|&byte| byte)));
     scanner()?;
     pass(container)?;
-    account()
+    ledger()
 }
 
 fn scanner() -> Result<(), Error> {
@@ -36,12 +36,12 @@ fn pass(container: &Container) -> Result<(), Error> {
     Ok(())
 }
 
-fn account() -> Result<(), Error> {
-    let mut account = Account::ended(any_value());
-    any(&mut account).reopen();
-    any(&mut account).record(any_value())?;
-    any(&mut account).note_memory(any(0));
-    any(&mut account).charge_copy(budget(), any(0))?;
-    any(any(&account).has_ended());
-    any(&account).result()
+fn ledger() -> Result<(), Error> {
+    let mut ledger = Ledger::ended(any_value());
+    any(&mut ledger).reopen();
+    any(&mut ledger).record(any_value())?;
+    any(&mut ledger).note_memory(any(0));
+    any(&mut ledger).charge_copy(budget(), any(0))?;
+    any(any(&ledger).has_ended());
+    any(&ledger).result()
 }

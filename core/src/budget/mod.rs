@@ -85,7 +85,9 @@ impl<'a> Budget<'a> {
         Self::with_account(Account::new(limit, Setting::Budget), None)
     }
 
-    /// The budget of a level that is kept elsewhere.
+    /// The budget of a level that is kept elsewhere, as a handle's is. [`named`](Self::named),
+    /// [`with_work_limit`](Self::with_work_limit) and [`with_hook`](Self::with_hook) cannot change
+    /// that level. They give a [child](Self::child) of it, which has its own totals and trips alone.
     #[inline]
     pub fn of(level: &'a dyn Level) -> Self {
         Self(Innermost::Lent(level))

@@ -5,7 +5,7 @@ use super::memory::Loan;
 use super::stage::Stage;
 use crate::filters::predictor::{self, Predictor};
 use crate::filters::{Codec, Machine};
-use crate::outside::Start;
+use crate::outside::{Start, as_fault};
 use crate::plan::{Link, Plan};
 use crate::report::{Moment, Report};
 use crate::{Cause, Error};
@@ -18,12 +18,18 @@ struct Layout<'a> {
 
 impl Layout<'_> {
     #[inline]
-    fn add(&mut self, link: &Link, machine: Machine, bytes: usize, count_only: bool) {
+    fn add(
+        &mut self,
+        link: &Link,
+        machine: Machine,
+        bytes: usize,
+        count_only: bool,
+    ) -> Result<(), Cause> {
         let memory = self.start..self.start + bytes;
         self.start = memory.end;
-        if let Some(stage) = self.free.next() {
-            *stage = Stage { machine, label: link.label, count_only, memory, ..Stage::EMPTY };
-        }
+        let stage = self.free.next().ok_or_else(Cause::internal)?;
+        *stage = Stage { machine, label: link.label, count_only, memory, ..Stage::EMPTY };
+        Ok(())
     }
 }
 
@@ -35,22 +41,22 @@ pub(super) fn lay_out(plan: &Plan, loan: &mut Loan, report: &mut Report) -> Resu
     for (link, count_only) in plan.links() {
         if link.repaired {
             let index = stages - layout.free.len();
-            report.add_repair(index, Moment::Planned, link.zero_parameter());
+            report.add_repair(index, Moment::Planned, link.zero_parameter())?;
         }
         if let Codec::Outside { slot } = link.codec {
             let name = link.label.kind.name();
             let start = Start { slot: slot.into(), name, window_limit: plan.window_limit() };
             let started = match &mut loan.supplier {
-                Some(supplier) => supplier.start(&start),
+                Some(supplier) => supplier.start(&start).map_err(as_fault),
                 None => Err(Cause::UnknownFilter),
             };
             started.map_err(|cause| Error::of_filter(link.label, cause))?;
         }
         let bytes = link.codec.workspace_bytes(count_only);
-        layout.add(link, Machine::new(link.codec), bytes, count_only);
+        layout.add(link, Machine::new(link.codec), bytes, count_only)?;
         if let Some(rows) = link.rows {
             let machine = Machine::Predictor(Predictor::new(rows));
-            layout.add(link, machine, predictor::workspace_bytes(rows), false);
+            layout.add(link, machine, predictor::workspace_bytes(rows), false)?;
         }
     }
     Ok(())

@@ -2,6 +2,7 @@
 //!
 //! Each stage writes into its own part of the workspace, and the next one reads from there. The
 //! pump always calls the last stage that can run, so a stage's output is gone before it runs again.
+//! (Once the next stage has ended, nothing reads that output, and the next run drops it.)
 //! After every call it charges the budget, so a limit or a cancellation is seen within one call.
 //!
 //! A stage that hits a fault just ends. The stages after it finish what it gave them, the stages
@@ -230,10 +231,10 @@ impl Pump {
         // Note its faults.
         if let Some((cause, input_left)) = call.tolerated {
             let fault = stage.fault(cause, offered_end - input_left as u64);
-            self.report.add_repair(index, Moment::Tolerated, fault);
+            self.report.add_repair(index, Moment::Tolerated, fault)?;
         }
         if let Err(cause) = result {
-            self.judge(stage, index, cause);
+            self.judge(stage, index, cause)?;
         }
 
         // Charge. A filter and its predictor count once, before prediction.
@@ -248,7 +249,7 @@ impl Pump {
     }
 
     /// Turns the fault that ended a stage into a repair, or keeps it as the stream's error.
-    fn judge(&mut self, stage: &Stage, index: usize, cause: Cause) {
+    fn judge(&mut self, stage: &Stage, index: usize, cause: Cause) -> Result<(), Cause> {
         let fault = stage.fault(cause, stage.consumed);
         let is_damage = cause.outcome() == Outcome::Damaged;
         let no_prefix_is_sound = matches!(cause, Cause::NotDeflate | Cause::PresetDictionary);
@@ -256,13 +257,13 @@ impl Pump {
         let repairable = is_damage && !no_prefix_is_sound && !all_is_lost;
 
         if self.lenient && repairable {
-            self.report.add_repair(index, Moment::Ended, fault);
-            return;
+            return self.report.add_repair(index, Moment::Ended, fault);
         }
         let fault = Fault { stage: index, error: fault.repairable(repairable) };
         if self.fault.is_none_or(|other| fault.weight() > other.weight()) {
             self.fault = Some(fault);
         }
+        Ok(())
     }
 }
 

@@ -106,3 +106,52 @@ fn a_task_is_a_future_that_can_move_between_threads() {
     };
     assert_eq!(report.unwrap().streams[0].bytes, 7);
 }
+
+#[test]
+fn both_faces_have_the_same_calls() {
+    let calls = |source: &'static str| -> Vec<&str> {
+        let methods = source.lines().filter_map(|line| line.strip_prefix("    pub fn "));
+        let names = methods.filter_map(|line| line.split(['(', '<']).next());
+        // `RangeDocument::open` takes the password.
+        names.filter(|&name| name != "open_with_password").collect()
+    };
+    let blocking = calls(include_str!("../../src/faces/blocking.rs"));
+    assert!(blocking.len() > 20);
+    assert_eq!(blocking, calls(include_str!("../../src/faces/ranged.rs")));
+}
+
+#[test]
+fn both_faces_give_the_same_results_at_the_same_charge() {
+    let mut pdf = page();
+    pdf.packed(6, &[(7, "(a)"), (8, "[1 2]")]).stream(9, FLATE, &encode::zlib(b"data"));
+    let file = pdf.with_xref_stream(ROOT);
+    let mut server = Server::new(&file);
+    let ranged = opened(&mut server);
+    let mut blocking = Document::open(&file[..], handle(Settings::default())).unwrap();
+    macro_rules! same {
+        ($($call:tt)*) => {
+            let (one, other) = (blocking.$($call)*, server.run(ranged.$($call)*));
+            assert_eq!(format!("{:?}", one.unwrap()), format!("{:?}", other.unwrap()));
+        };
+    }
+    same!(trailer());
+    same!(trailer_text());
+    same!(value(8));
+    same!(text(1));
+    same!(stream_numbers());
+    same!(data(9));
+    same!(image(9));
+    same!(raw(0..8));
+    same!(object(7));
+    same!(object_in(6, Some(1), 8));
+    assert_eq!(blocking.location(7), server.run(ranged.location(7)).unwrap());
+    assert!(blocking.locations().unwrap().eq(server.run(ranged.locations()).unwrap()));
+    let counted = server.run(ranged.count(9)).unwrap();
+    assert_eq!(format!("{:?}", blocking.count(9)), format!("{counted:?}"));
+    let batch = server.run(ranged.objects(&[8, 7])).unwrap();
+    assert_eq!(format!("{:?}", blocking.objects(&[8, 7])), format!("{batch:?}"));
+    blocking.members(6, |_| {}).unwrap();
+    server.run(ranged.members(6, |_| {})).unwrap();
+    assert_eq!(blocking.check(upload()), server.run(ranged.check(upload())).unwrap());
+    assert_eq!(blocking.handle().budget().spent(), ranged.handle().budget().spent());
+}

@@ -458,7 +458,8 @@ void pdfbound_decoder_free(struct pdfbound_decoder *decoder);
 
 // Starts to check a file of `size` bytes: to decode every stream, keep nothing, and report. The
 // answer has the verdict as its `outcome`, and the command line's JSON without the key `file`, and
-// with an `advice` beside each `error` that has one. The steps succeed even if the file is refused. The password may be empty.
+// with an `advice` beside each `error` that has one. The steps succeed even if the file is
+// refused. The password may be empty.
 //
 // # Safety
 // `password` points to `password_len` bytes.

@@ -173,10 +173,13 @@ static void each_slot_has_its_outcome(const pdfbound_budget *budget) {
 
 static void sources_that_end_or_change(const pdfbound_budget *budget) {
     pdfbound_container *container = new_container(0, 2, 100);
-    pdfbound_index *index = new_index(container, budget);
+    pdfbound_index *index;
     pdfbound_lookup *lookup;
     pdfbound_range range;
     size_t len;
+    // An index with no memory holds nothing, so a lookup reads the input again.
+    OK(pdfbound_index_new(container, budget, 0, &index, NULL));
+    OK(pdfbound_index_feed(index, TEXT(MEMBERS), NULL));
     OK(pdfbound_lookup_new_indexed(index, budget, SLOTS, &lookup, NULL));
     CHECK(feed_all(lookup, "7 0 8 5 (one)(other)") == PDFBOUND_IO_ERROR);
     CHECK(pdfbound_lookup_object(lookup, 0, NULL, 0, &len, NULL) == PDFBOUND_IO_ERROR);

@@ -7,6 +7,12 @@ namespace Tests;
 
 internal static class CheckTests
 {
+    private static readonly string[] Flags =
+        ["--max-decoded", "--max-object", "--max-image", "--lenient", "--upload", "--password or --password-file"];
+
+    private static readonly string[] RustNames = ["max_decoded", "max_object", "max_image", "lenient", "upload", "password"];
+    private static readonly string[] PropertyNames = ["MaxDecoded", "MaxObject", "MaxImage", "Lenient", "Upload", "Password"];
+
     public static async Task TheManualsExampleAcceptsAndRefuses()
     {
         Assert.Equal("accepted", await Files.Printed(Manual2.Example.Run, Files.Fixture("pdfs/good-small.pdf")));
@@ -82,9 +88,11 @@ internal static class CheckTests
         foreach (string path in paths)
         {
             JsonObject expected = JsonNode.Parse(command.StandardOutput.ReadLine()!)!.AsObject();
+            string? error = (string?)expected["error"];
             Assert.That(expected.Remove("file"));
             CheckReport report = PdfCheck.Run(path, settings, options);
-            if (expected.ToJsonString() != JsonNode.Parse(report.Json)!.ToJsonString()
+            if (Respelt(expected.ToJsonString(), RustNames) != WithoutAdvice(report.Json)
+                || Respelt(error ?? "", PropertyNames) != (report.Error ?? "")
                 || (string?)expected["outcome"] != report.Outcome.Code())
             {
                 different.Add(path);
@@ -93,5 +101,19 @@ internal static class CheckTests
 
         command.WaitForExit();
         Assert.Equal("", string.Join(' ', different), $"with the flag '{flag}'");
+    }
+
+    private static string Respelt(string text, string[] names) =>
+        Flags.Zip(names).Aggregate(text, (done, pair) => done.Replace(pair.First, pair.Second, StringComparison.Ordinal));
+
+    private static string WithoutAdvice(string json)
+    {
+        JsonObject report = JsonNode.Parse(json)!.AsObject();
+        foreach (JsonNode? entry in report["streams"]!.AsArray().Append(report))
+        {
+            entry!.AsObject().Remove("advice");
+        }
+
+        return report.ToJsonString();
     }
 }

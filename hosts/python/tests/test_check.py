@@ -6,6 +6,7 @@ import json
 import mmap
 import os
 import pickle
+import re
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,21 @@ import pytest
 from support import FIXTURES, KIB, PDFS, SMALL, flate, hello, page, shared
 
 
+def keywords(line: bytes) -> bytes:
+    """The command line's text, with each flag spelt as a keyword."""
+    line = line.replace(b"--password or --password-file", b"password=...")
+    return re.sub(rb"--(lenient|upload)", rb"\1=True", line.replace(b"--max-", b"max_"))
+
+
 def assert_as_the_command_line(files: list[Path], flags: list[str], **options: Any) -> None:
     command = [os.environ["PDFBOUND_CLI"], "check", "--json", "--timeout=600", *flags]
     command += map(str, files)
     lines = subprocess.run(command, capture_output=True, check=False).stdout.splitlines()
     assert len(lines) == len(files)
     for file, line in zip(files, lines, strict=True):
-        assert pdfbound.check(file, timeout=600, **options).to_dict() == json.loads(line)
+        report = pdfbound.check(file, timeout=600, **options)
+        assert report.to_dict() == json.loads(keywords(line))
+        assert " --" not in (report.error or "")
 
 
 @pytest.mark.parametrize("folder", ["corpus", "cases", "documents"])

@@ -120,9 +120,22 @@ export const lookups: Checks = {
 
   async "an index notices that the file has changed"() {
     const file = FILE.slice();
-    const index = await Index.build(PLAIN, reading(file));
+    const holding = await Index.build(PLAIN, reading(file));
+    const index = await Index.build(PLAIN, reading(file), { indexMemory: 0 });
     file[14] ^= 1;
     await fails("io-error", () => index.lookup({ number: 7 }));
+    same(text((await holding.lookup({ number: 7 })).bytes), "(one)");
+    index.close();
+    holding.close();
+  },
+
+  async "a lookup goes on from where the last one stopped"() {
+    const [container, source] = await padded(1 << 20);
+    const index = await Index.build(container, source, { indexMemory: 0 });
+    const first = await index.lookup({ number: 7 });
+    const second = await index.lookup({ number: 8 });
+    same([first.summary.passes, second.summary.passes, text(second.bytes)], [1, 0, "(three)"]);
+    holds(second.summary.redecodedBytes < 1000, "the first object not to be decoded again");
     index.close();
   },
 };

@@ -15,13 +15,21 @@ const MODES = [
   { flags: ["--lenient", "--size-only"], options: { lenient: true, sizeOnly: true }, folders: /^cases\// },
 ];
 
+/** The command line's text, with each flag spelt as an option. */
+function inJavaScript(text: string): string {
+  return text
+    .replaceAll("--password or --password-file", "password")
+    .replace(/--max-([a-z])/g, (_, letter: string) => `max${letter.toUpperCase()}`)
+    .replace(/--(lenient|upload|timeout)/g, "$1");
+}
+
 for (const { flags, options, folders } of MODES) {
   test(`the report is that of check ${flags.join(" ")}`, { skip: NO_SHARED }, async (t) => {
     const files = readdirSync(SHARED, { recursive: true, encoding: "utf8" })
       .filter((file) => file.endsWith(".pdf") && folders.test(file));
     const command = ["check", "--json", "--timeout", "600", ...flags, ...files];
     const { stdout } = spawnSync(COMMAND_LINE, command, { cwd: SHARED, encoding: "utf8", maxBuffer: 1 << 30 });
-    const lines = stdout.trim().split("\n").map((line) => JSON.parse(line) as CheckReport & { file: string });
+    const lines = inJavaScript(stdout).trim().split("\n").map((line) => JSON.parse(line) as CheckReport & { file: string });
     assert.deepEqual(lines.map(({ file }) => file).sort(), files.sort());
     for (const line of lines) {
       assert.deepEqual({ file: line.file, ...await check(readFileSync(join(SHARED, line.file)), options) }, line);

@@ -19,7 +19,7 @@ use inflate as engine;
 #[cfg(feature = "miniz")]
 use miniz as engine;
 
-use crate::bytes::{after, copy, front, store};
+use crate::bytes::{after, copy, front};
 use crate::contract::{Call, Flow, Stepped};
 use crate::{Cause, Checksum, work};
 use checksum::{adler32, crc32};
@@ -92,12 +92,13 @@ impl Held {
         front(&self.places, self.len.into())
     }
 
-    fn push(&mut self, byte: u8) {
-        store(&mut self.places, self.len.into(), [byte]);
+    fn push(&mut self, byte: u8) -> Result<(), Cause> {
+        *self.places.get_mut(usize::from(self.len)).ok_or_else(Cause::internal)? = byte;
         self.len += 1;
+        Ok(())
     }
 
-    /// Whether these are the first bytes of `whole`, but for the line end before `endstream`.
+    /// Whether these are the first bytes of `whole`, but for white space before `endstream`.
     fn begins(&self, whole: Self) -> bool {
         whole.bytes().starts_with(self.bytes().trim_ascii_end())
     }
@@ -107,6 +108,8 @@ impl Held {
 pub(crate) struct Zlib {
     engine: Engine,
     phase: Phase,
+    /// In `Start`, the first bytes. Raw data's body then consumes them. A wrapper clears them, so
+    /// this is empty when `Trailer` begins to gather the trailer here.
     held: Held,
     /// The write position in the window.
     position: usize,
@@ -181,7 +184,7 @@ impl Zlib {
         loop {
             let byte = call.byte();
             if let Some(byte) = byte {
-                self.held.push(byte);
+                self.held.push(byte)?;
             }
             let ended = byte.is_none() && call.last;
             let (phase, repair) = match wrapper::choose(self.held.bytes(), ended, call.lenient) {
@@ -204,6 +207,7 @@ impl Zlib {
     /// Runs the engine once, and adds its output to the wrapper's checksum.
     fn inflate(&mut self, call: &mut Call, memory: &mut [u8], wrapper: &mut Wrapper) -> Stepped {
         let (window, tables) = memory.split_last_chunk_mut().ok_or_else(Cause::internal)?;
+        // `workspace_bytes` leaves no room for a window if the engine can count without one.
         let mut out = Output::new(window.first_chunk_mut(), self.position, call.room);
         let start = out.at;
         let result = if self.held.len > 0 {
@@ -262,7 +266,7 @@ impl Zlib {
     fn check(&mut self, call: &mut Call, expected: Held) -> Stepped {
         while self.held.len < expected.len {
             match call.byte() {
-                Some(byte) => self.held.push(byte),
+                Some(byte) => self.held.push(byte)?,
                 None if !call.last => return Ok(Flow::NeedsInput),
                 None if call.count_only || self.held.begins(expected) => {
                     return Err(Cause::ChecksumMissing);

@@ -42,7 +42,7 @@ impl Lzw {
     pub(crate) fn step(&mut self, call: &mut Call, memory: &mut [u8]) -> Stepped {
         let (strings, heads) = memory.split_at_mut(memory.len().saturating_sub(size_of::<Heads>()));
         let heads = heads.as_chunks_mut().0.first_chunk_mut().ok_or_else(Cause::internal)?;
-        // The loop is compiled twice: with strings, and for lengths alone.
+        // A stage that only counts is given no room for strings. The loop is compiled for each case.
         match Strings::new(strings) {
             Some(strings) => self.run(call, Table { heads, strings: Some(strings) }),
             None => self.run(call, Table { heads, strings: None }),

@@ -157,7 +157,10 @@ impl EndFinder {
         let mut claim = |len: u64, ending: Ending| {
             // The LF of a CR LF may be the first byte of the data.
             for start in (keyword_end + 1).min(self.start)..=self.start {
-                self.claims.push(Claim { offset: start.saturating_add(len), ending });
+                let new = Claim { offset: start.saturating_add(len), ending };
+                let order = |claim: &Claim| (claim.ending == Ending::Size, Reverse(claim.offset));
+                let place = self.claims.partition_point(|claim| order(claim) <= order(&new));
+                self.claims.insert(place, new);
             }
         };
         if let Some(len) = count(last(LENGTH)) {
@@ -171,7 +174,6 @@ impl EndFinder {
                 claim(shape.bytes(), Ending::Size);
             }
         }
-        self.claims.sort_by_key(|claim| (claim.ending == Ending::Size, Reverse(claim.offset)));
         if chain.is_empty() {
             return Ok(Phase::Claims);
         }

@@ -195,15 +195,20 @@ impl InlineMeter {
         Ok(())
     }
 
+    /// The place of the complete header that ends first.
+    fn first_complete(&self) -> Option<usize> {
+        let all = self.candidates.iter().enumerate();
+        let complete = all.filter(|(_, candidate)| candidate.progress == Progress::Complete);
+        complete.min_by_key(|(_, candidate)| candidate.lexer.offset).map(|(place, _)| place)
+    }
+
     fn advance_candidates(&mut self, until: u64, budget: &Budget<'_>) -> Result<(), Error> {
         for candidate in &mut self.candidates {
             candidate.advance(&self.window, until, &mut self.work);
         }
         self.candidates.retain(|candidate| candidate.progress != Progress::Failed);
-        let mut complete: Vec<Candidate> =
-            self.candidates.extract_if(.., |found| found.progress == Progress::Complete).collect();
-        complete.sort_by_key(|candidate| candidate.lexer.offset);
-        for Candidate { lexer, header, .. } in complete {
+        while let Some(first) = self.first_complete() {
+            let Candidate { lexer, header, .. } = self.candidates.remove(first);
             self.add_image(header, lexer.offset, budget)?;
         }
         Ok(())

@@ -72,6 +72,7 @@ class Document:
         budget, secret = _native.Budget({**limits}), _password(password)
         self._file = path_of(source)
         self._lock = threading.RLock()
+        self._decoded_at_close = 0
         with ExitStack() as cleanup:
             size, read = open_ranges(source, budget, cleanup)
             self._native: _native.Document | None
@@ -90,6 +91,7 @@ class Document:
     def close(self) -> None:
         """Closes the file, if it was opened from a path."""
         with self._lock:
+            self._decoded_at_close = self.decoded_bytes
             self._native = None
             self._cleanup.close()
 
@@ -103,7 +105,8 @@ class Document:
     @property
     def decoded_bytes(self) -> int:
         """What has been charged so far."""
-        return self._native.decoded_bytes()
+        document = self._native
+        return self._decoded_at_close if document is None else document.decoded_bytes()
 
     @property
     def lookup_bytes(self) -> int:

@@ -3,8 +3,8 @@
 //! The items that this file shares with the crate are the engine seam. The wrapper uses nothing
 //! else, and `miniz.rs` offers the same items.
 //!
-//! Read `careful.rs` first: it is the format. `header.rs` and `build.rs` make its tables, and
-//! `fast/` gives its results in less time.
+//! `careful.rs` is the format, in terms of `bits.rs`, `entry.rs` and `table.rs`. `header.rs` and
+//! `build.rs` make its tables, and `fast/` gives its results in less time.
 
 mod bits;
 mod build;

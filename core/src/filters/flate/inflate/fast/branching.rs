@@ -40,6 +40,7 @@ pub(super) fn run(
         if code.entry.is_rare() {
             cold();
             if code.entry.is_link() {
+                // Reading the link took no bits, and it is no length. So the same link is next.
                 reader.follow(codes.literals);
                 code = reader.read();
             }

@@ -5,6 +5,18 @@
 //! - **A scaled buffer.** The two lowest bits of the buffer are already read. Masking it then gives
 //!   the offset of a four-byte cell, with no multiplication in the load.
 //! - **No checks.** The loops take at most [`BETWEEN_REFILLS`] bits between refills.
+//!
+//! This is the buffer just after a refill. Reading a code shifts it to the right.
+//!
+//! ```text
+//!  63                                                                0
+//! │ true, but not counted │ counted: the codes to come    │ read (2) │
+//!                         ◀──────── count % 64, 56 or more ──────────▶
+//! ```
+//!
+//! So the count includes the two bits of the scale. Its bits above the sixth are noise, because whole
+//! entries are subtracted from it. Looking ahead may use the bits that are not counted: they are the
+//! input's own, and the next refill loads and counts the same ones.
 
 use super::super::bits::{Bits, REFILLED};
 use super::super::entry::Entry;
