@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 /// An [`OwnedIndex`] that any number of lookups may use at once. Clones share it.
 ///
 /// A lookup has the index to itself until it ends, and gains from the ones before it. One that starts
-/// meanwhile reads the same index with a decoder of its own.
+/// meanwhile reads the same index with a decoder of its own. Between lookups it stays within its allowance.
 #[derive(Clone, Debug)]
 pub struct SharedIndex(Arc<Mutex<Seat>>);
 
@@ -66,7 +66,8 @@ impl SharedLookup {
     }
 
     fn give_back(&mut self) {
-        if let (Some(index), Some(lender)) = (self.index.take(), self.lender.take()) {
+        if let (Some(mut index), Some(lender)) = (self.index.take(), self.lender.take()) {
+            index.trim();
             lender.seat().idle = Some(index);
         }
     }

@@ -9,7 +9,6 @@ use crate::objects::{Numbers, Object, Summary};
 use crate::spare::Spare;
 use crate::{Container, Error, Growing, Handle, Lookup, Outcome, OwnedIndex, Pull, Slot};
 use alloc::boxed::Box;
-use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 use core::fmt;
 use search::{PassCost, Way};
@@ -61,8 +60,6 @@ pub struct Containers<T = ()> {
     shelf: Shelf<(OwnedIndex, T)>,
     /// The container of the last lookup. Only its index may keep a decoder beyond its size.
     current: Option<u64>,
-    /// The containers that have been decoded to their end, and so are paid for.
-    paid: BTreeSet<u64>,
     lookup_bytes: u64,
     peak_buffer_bytes: u64,
 }
@@ -84,7 +81,7 @@ impl Containers {
             && !kept.is_for(container)
         {
             self.shelf.take(id);
-            self.paid.remove(&id);
+            self.shelf.set_paid(id, false);
         }
         let (handle, slot) = (self.handle.clone(), Slot::new(number, index));
         handle.as_one_lookup(|budget| {
@@ -112,7 +109,7 @@ impl Containers {
         self.handle.clone().as_one_lookup(|budget| {
             let mut numbers = Numbers::new(container, Spare::take(), visit)?;
             let seeking = budget.seeking();
-            let fed = numbers.run(if self.paid.contains(&id) { &seeking } else { budget }, source);
+            let fed = numbers.run(if self.shelf.is_paid(id) { &seeking } else { budget }, source);
             self.note_pass(id, numbers.summary());
             fed.map_err(|error| error.in_object(id))
         })
@@ -130,7 +127,6 @@ impl<T: Attachment> Containers<T> {
             shelf: Shelf::new(handle.settings().index_memory()),
             handle,
             current: None,
-            paid: BTreeSet::new(),
             lookup_bytes: 0,
             peak_buffer_bytes: 0,
         }
@@ -146,7 +142,6 @@ impl<T: Attachment> Containers<T> {
     /// Forgets every container, as when the table has been rebuilt.
     pub fn clear(&mut self) {
         self.shelf = Shelf::new(self.handle.settings().index_memory());
-        self.paid.clear();
     }
 
     /// Starts a lookup in container `id` if that has an index, and lends the index's attachment.
@@ -179,7 +174,7 @@ impl<T: Attachment> Containers<T> {
             room => Way::Index(OwnedIndex::new(&container, room)?),
         };
         // A host that asks for no index pays for every pass.
-        let is_paid = self.paid.contains(&id) && settings.index_memory() > 0;
+        let is_paid = self.shelf.is_paid(id) && settings.index_memory() > 0;
         Ok(Search { id, way, waiting: Some(slot), is_paid, pass: None })
     }
 
@@ -234,7 +229,7 @@ impl<T: Attachment> Containers<T> {
     fn note(&mut self, id: u64, pass: PassCost) {
         self.add_costs(pass.decoded_bytes, self.shelf.used() + pass.peak_buffer_bytes);
         if pass.is_whole {
-            self.paid.insert(id);
+            self.shelf.set_paid(id, true);
         }
     }
 

@@ -130,12 +130,15 @@ export const lookups: Checks = {
   },
 
   async "a lookup goes on from where the last one stopped"() {
-    const [container, source] = await padded(1 << 20);
-    const index = await Index.build(container, source, { indexMemory: 0 });
+    // This chain has no resume points, and the data does not fit.
+    const [inner, source] = await padded(4 << 20);
+    const raw = await zlib(new Uint8Array(await source(0, inner.length)));
+    const container = { ...inner, filters: ["Fl", "Fl"], length: raw.length };
+    const index = await Index.build(container, reading(raw), { indexMemory: 1 << 20 });
     const first = await index.lookup({ number: 7 });
     const second = await index.lookup({ number: 8 });
     same([first.summary.passes, second.summary.passes, text(second.bytes)], [1, 0, "(three)"]);
-    holds(second.summary.redecodedBytes < 1000, "the first object not to be decoded again");
+    holds(second.summary.redecodedBytes < 1 << 20, "the first object not to be decoded again");
     index.close();
   },
 };

@@ -29,7 +29,8 @@ for (const { flags, options, folders } of MODES) {
       .filter((file) => file.endsWith(".pdf") && folders.test(file));
     const command = ["check", "--json", "--timeout", "600", ...flags, ...files];
     const { stdout } = spawnSync(COMMAND_LINE, command, { cwd: SHARED, encoding: "utf8", maxBuffer: 1 << 30 });
-    const lines = inJavaScript(stdout).trim().split("\n").map((line) => JSON.parse(line) as CheckReport & { file: string });
+    const lines = inJavaScript(stdout).trim().split("\n")
+      .map((line) => JSON.parse(line) as CheckReport & { file: string });
     assert.deepEqual(lines.map(({ file }) => file).sort(), files.sort());
     for (const line of lines) {
       assert.deepEqual({ file: line.file, ...await check(readFileSync(join(SHARED, line.file)), options) }, line);
