@@ -41,6 +41,8 @@ impl Workspace {
     }
 }
 
+const CACHE_LINE: usize = 64;
+
 #[cold]
 fn grow<T: Clone>(items: &mut Vec<T>, len: usize, value: T) {
     if items.try_reserve_exact(len.saturating_sub(items.len())).is_ok() && items.len() < len {
@@ -51,15 +53,19 @@ fn grow<T: Clone>(items: &mut Vec<T>, len: usize, value: T) {
 impl Memory for Workspace {
     #[inline]
     fn loan(&mut self, stages: usize, bytes: usize) -> Loan<'_> {
-        if self.stages.len() < stages || self.bytes.len() < bytes {
+        let padded = if bytes == 0 { 0 } else { bytes.saturating_add(CACHE_LINE) };
+        if self.stages.len() < stages || self.bytes.len() < padded {
             grow(&mut self.stages, stages, Stage::EMPTY);
-            grow(&mut self.bytes, bytes, 0);
+            grow(&mut self.bytes, padded, 0);
         }
+        // Inflating is up to a tenth slower if its window starts in the middle of a line.
+        let skipped = self.bytes.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+        let bytes = self.bytes.get_mut(skipped..).unwrap_or_default();
         #[cfg(feature = "brotli")]
         let supplier = Some(&mut self.brotli as _);
         #[cfg(not(feature = "brotli"))]
         let supplier = None;
-        Loan { stages: &mut self.stages, bytes: &mut self.bytes, supplier }
+        Loan { stages: &mut self.stages, bytes, supplier }
     }
 }
 

@@ -20,8 +20,9 @@ pub(crate) fn after<T>(items: &[T], count: usize) -> &[T] {
     items.get(count..).unwrap_or_default()
 }
 
-/// Copies as much as fits, and says how much.
-#[inline(always)]
+/// Copies as much as fits, and says how much. Out of line, the compiler knows that the two do not
+/// overlap, and so makes the loop a `memcpy`.
+#[inline(never)]
 pub(crate) fn copy<T: Copy>(to: &mut [T], from: &[T]) -> usize {
     for (place, &item) in to.iter_mut().zip(from) {
         *place = item;

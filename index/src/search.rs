@@ -93,13 +93,11 @@ impl Search {
                 }
                 _ => self.next,
             };
-            let mut unpacked = 0;
+            let mut block = index.table().block_with(next).ok_or(Cause::InputChanged)?;
+            let mut unpacked = block.skip_to(next);
             let mut was_there = false;
-            for entry in index.table().block_with(next).into_iter().flatten() {
+            for entry in block {
                 unpacked += 1;
-                if entry.index < next {
-                    continue;
-                }
                 if self.needs() != Some(entry.index) {
                     break;
                 }

@@ -127,6 +127,12 @@ impl<'a> Unpacker<'a> {
         let index = u32::from_ne_bytes([*a, *b, *c, *d]);
         Self { bytes, index, left: *count, guess: Guess::default() }
     }
+
+    /// Passes over the entries before `index`, and says how many there were.
+    pub(crate) fn skip_to(&mut self, index: u32) -> u64 {
+        let count = index.saturating_sub(self.index) as usize;
+        self.take(count).count() as u64
+    }
 }
 
 impl Iterator for Unpacker<'_> {

@@ -118,6 +118,7 @@ pub(crate) struct Latest {
 
 impl Latest {
     /// Ends their object at `entry`, if that starts later.
+    #[inline]
     pub(crate) fn end_at(&mut self, slots: &mut [Slot], entry: Entry) {
         if entry.start > self.start {
             let Range { start, end } = core::mem::take(&mut self.places);
@@ -146,6 +147,7 @@ pub(crate) struct Group {
 
 impl Group {
     /// The first group of `slots`, which are sorted by start. `None` if no slot has an entry.
+    #[inline]
     pub(crate) fn first(slots: &[Slot]) -> Option<Self> {
         let start = slots.first()?.choice()?.extent.start;
         let mut group = Self { len: 0, extent: Extent { start, end: None } };
