@@ -45,6 +45,7 @@ impl Level for OwnLevel<'_> {
         self.outer
     }
 
+    #[inline]
     fn check(&self) -> Result<(), Error> {
         if let Some(cause) = self.hook.and_then(|hook| hook()) {
             self.account.trip(cause);
@@ -213,15 +214,12 @@ impl<'a> Budget<'a> {
 
     /// Charges every level, tripped or not, and reports the outermost one that has tripped.
     #[inline]
-    pub fn spend(&self, mut cost: Cost) -> Result<(), Error> {
-        let mut result = Ok(());
-        for level in self.levels() {
-            cost = level.account().charge(cost);
-            if let Err(limit) = level.check() {
-                result = Err(limit);
-            }
+    pub fn spend(&self, cost: Cost) -> Result<(), Error> {
+        // Apart, the first of these needs no dynamic call.
+        match &self.0 {
+            Innermost::Own(level) => spend_from(level, cost),
+            Innermost::Lent(level) => spend_from(*level, cost),
         }
-        result
     }
 
     /// Charges bytes that the host decoded itself. Exactly the limit passes.
@@ -286,6 +284,18 @@ impl<'a> Budget<'a> {
     pub fn work(&self) -> u64 {
         Cost { bytes: 0, ..self.spent() }.units()
     }
+}
+
+/// Charges `innermost`, and then each level around it with what the last one passes on.
+#[inline]
+fn spend_from(innermost: &(impl Level + ?Sized), cost: Cost) -> Result<(), Error> {
+    let mut cost = innermost.account().charge(cost);
+    let mut result = innermost.check();
+    for level in core::iter::successors(innermost.outer(), |&level| level.outer()) {
+        cost = level.account().charge(cost);
+        result = level.check().and(result);
+    }
+    result
 }
 
 impl Default for Budget<'_> {

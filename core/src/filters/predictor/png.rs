@@ -93,6 +93,7 @@ pub(super) const NARROW: usize = size_of::<u64>();
 /// Undoes `Up` rows of up to [`NARROW`] bytes, as in a cross-reference stream, each as one word.
 /// `out` begins with the row above. It returns how many rows it did: it stops at another tag, and a
 /// word before the end of either side. What a word holds past its row, the next row covers.
+#[inline(never)] // Its loop then has the registers to itself.
 pub(super) fn narrow_up_rows(mut input: &[u8], out: &mut [u8], length: usize) -> usize {
     if length > NARROW || out.len() < NARROW {
         return 0;
