@@ -42,6 +42,9 @@ impl Workspace {
 }
 
 const CACHE_LINE: usize = 64;
+/// Where in a cache line the workspace starts. The scratch place of the steady inflate loop, 32 bytes
+/// before the end of the window, then starts a line. Elsewhere, page content takes up to 7% longer.
+const PLACE_IN_LINE: usize = 32;
 
 #[cold]
 fn grow<T: Clone>(items: &mut Vec<T>, len: usize, value: T) {
@@ -58,8 +61,7 @@ impl Memory for Workspace {
             grow(&mut self.stages, stages, Stage::EMPTY);
             grow(&mut self.bytes, padded, 0);
         }
-        // Inflating is up to a tenth slower if its window starts in the middle of a line.
-        let skipped = self.bytes.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+        let skipped = PLACE_IN_LINE.wrapping_sub(self.bytes.as_ptr().addr()) % CACHE_LINE;
         let bytes = self.bytes.get_mut(skipped..).unwrap_or_default();
         #[cfg(feature = "brotli")]
         let supplier = Some(&mut self.brotli as _);
