@@ -57,6 +57,7 @@ fn write_integer(block: &mut Block, mut at: usize, mut value: u64) -> Option<usi
     Some(at + 1)
 }
 
+#[inline(always)]
 fn read_integer(bytes: &mut &[u8]) -> Option<u64> {
     let mut value = 0;
     let mut shift = 0;
@@ -138,7 +139,7 @@ impl<'a> Unpacker<'a> {
 impl Iterator for Unpacker<'_> {
     type Item = Entry;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Entry> {
         self.left = self.left.checked_sub(1)?;
         let word = read_integer(&mut self.bytes)?;
