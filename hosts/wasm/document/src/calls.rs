@@ -77,6 +77,12 @@ pub extern "C" fn file_open(
     })
 }
 
+/// How many references to references are followed in a row.
+#[unsafe(no_mangle)]
+pub extern "C" fn reference_max_hops() -> usize {
+    pdfbound_document::Reference::MAX_HOPS
+}
+
 /// The bytes charged to the document so far.
 #[unsafe(no_mangle)]
 pub extern "C" fn document_decoded_bytes(opened: &Call) -> Box<Call> {

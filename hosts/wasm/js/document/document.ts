@@ -15,8 +15,6 @@ import { answerOf, valueOf } from "./tape.js";
 import { type Dictionary, Reference, type Value, isDictionary } from "./value.js";
 
 const MAX_NUMBER = 2 ** 32 - 1;
-/** References to references, in a row. */
-const MAX_HOPS = 32;
 const CALL_KEYS = ["signal"];
 
 interface State {
@@ -102,7 +100,9 @@ export class Document {
     checkKeys(options, CALL_KEYS);
     let resolved = value ?? null;
     for (let hops = 0; resolved instanceof Reference; hops++) {
-      if (hops === MAX_HOPS) throw new PdfboundError("damaged", `references to object ${resolved.number} never end`);
+      if (hops === wasm.reference_max_hops()) {
+        throw new PdfboundError("damaged", `references to object ${resolved.number} never end`);
+      }
       resolved = await this.get(resolved, options);
     }
     return resolved;

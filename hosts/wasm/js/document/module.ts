@@ -20,6 +20,7 @@ interface Exports {
   call_free: (call: Pointer) => void;
   file_check: (...all: [...FileArguments, ...CheckArguments]) => Pointer;
   file_open: (...all: FileArguments) => Pointer;
+  reference_max_hops: () => number;
   document_decoded_bytes: (opened: Pointer) => Pointer;
   document_state: (opened: Pointer) => Pointer;
   document_trailer: (opened: Pointer) => Pointer;
