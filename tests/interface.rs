@@ -26,7 +26,16 @@ fn each_filter_has_a_constant() {
         assert_eq!(filter.name(), full);
         assert_eq!([full, short].map(|name| Filter::named(name.as_bytes())), [Ok(filter); 2]);
     }
-    assert_eq!(Filter::named(b"BrotliDecode").is_ok(), cfg!(feature = "brotli"));
+}
+
+#[test]
+fn brotli_is_unsupported_without_its_feature() {
+    // An empty stream: a window of 16 bits, and a last meta-block with no data (RFC 7932, 9).
+    let brotli = plan("BrotliDecode", Mode::Lenient).unwrap();
+    let decoded = pdfbound::decode(&brotli, b"\x06", &Budget::default());
+    let expected =
+        if cfg!(feature = "brotli") { Ok(Vec::new()) } else { Err(Outcome::Unsupported) };
+    assert_eq!(decoded.map(|decoded| decoded.bytes).map_err(|error| error.outcome()), expected);
 }
 
 #[test]
