@@ -87,8 +87,10 @@ impl<V> Shelf<V> {
             0 => 0,
             own if own == self.all_members => self.allowance,
             own => {
-                let shared = u128::from(self.allowance - self.allowance / COMMON_SHARE);
-                (shared * u128::from(own) / u128::from(self.all_members)) as u64
+                // This is `shared * own / all`, in parts that do not overflow.
+                let (shared, all) =
+                    (self.allowance - self.allowance / COMMON_SHARE, self.all_members);
+                shared / all * own + (shared % all).saturating_mul(own) / all
             }
         }
     }

@@ -33,7 +33,7 @@ struct Progress {
     /// to be broken half way, so that no stream is charged twice.
     done: Vec<Placed>,
     /// The numbers of the listed streams whose filters come by reference.
-    indirect: HashSet<u32>,
+    indirect: HashSet<u64>,
 }
 
 impl Progress {
@@ -183,7 +183,7 @@ impl Checker<'_> {
         };
         if stream.chain.is_indirect && self.options.upload {
             progress.indirect.try_reserve(1)?;
-            progress.indirect.insert(stream.number);
+            progress.indirect.insert(stream.number.into());
         }
         self.check_stream(&stream).await.map(Some)
     }

@@ -37,7 +37,7 @@ impl Checker<'_> {
             return Ok(());
         }
         for line in &mut progress.report.streams {
-            if !line.listed || !progress.indirect.contains(&line.object) {
+            if !line.listed || !progress.indirect.contains(&line.object.into()) {
                 continue;
             }
             let stream = self.measurer.reader.stream(line.object).await?;
