@@ -1,4 +1,5 @@
-//! The index's calls that need no allocator. It is no part of the base, and is proved only for speed.
+//! The index's calls that need no allocator. It is no part of the base, and is proved only at
+//! `opt-level` 3.
 
 use super::{any, any_value, bytes, memory, pull};
 use pdfbound_core::{Error, Lent};

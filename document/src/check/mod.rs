@@ -131,17 +131,16 @@ impl Checker<'_> {
 
     /// Checks each object that the table places in the body of the file. False if a limit stopped it.
     async fn check_listed(&mut self, progress: &mut Progress) -> Result<bool> {
-        self.measurer.reader.verify().await?;
-        self.measurer.reader.file.require_unlocked()?;
+        let reader = &mut self.measurer.reader;
+        reader.verify().await?;
+        reader.file.require_unlocked()?;
         let Progress { report, done, .. } = progress;
-        done.retain(|object| {
-            self.measurer.reader.file.table.offset(object.number) == Some(object.offset)
-        });
+        done.retain(|object| reader.file.table.offset(object.number) == Some(object.offset));
         report.streams.retain(|line| {
-            let offset = self.measurer.reader.file.table.offset(line.object);
+            let offset = reader.file.table.offset(line.object);
             offset.is_some_and(|at| done.binary_search_by_key(&at, |done| done.offset).is_ok())
         });
-        let mut objects = self.measurer.reader.in_file()?;
+        let mut objects = reader.in_file()?;
         for (place, &object) in objects.iter().enumerate() {
             if progress.done.binary_search(&object).is_ok() {
                 continue;
@@ -169,7 +168,8 @@ impl Checker<'_> {
         object: Placed,
         progress: &mut Progress,
     ) -> Result<Option<StreamReport>> {
-        let (header, parsed) = self.measurer.reader.read(object, Keep::StreamKeys).await?;
+        let reader = &mut self.measurer.reader;
+        let (header, parsed) = reader.read(object, Keep::StreamKeys).await?;
         if parsed.stream.is_none() {
             let number = object.number;
             if let Some(repair) = parsed.damage.repair(format_args!("object {number}")) {
@@ -177,8 +177,7 @@ impl Checker<'_> {
             }
             return Ok(None);
         }
-        let Some(stream) = self.measurer.reader.describe(header, parsed, Reach::Anything).await?
-        else {
+        let Some(stream) = reader.describe(header, parsed, Reach::Anything).await? else {
             return Ok(None);
         };
         if stream.chain.is_indirect && self.options.upload {

@@ -17,12 +17,12 @@ const GOES_PAST_CODEC: Error =
 impl Checker<'_> {
     /// Checks a stream that the table lists.
     pub(super) async fn check_stream(&mut self, stream: &Stream) -> Result<StreamReport> {
+        let reader = &self.measurer.reader;
         // A fault in cross-reference data is a repair in every mode, and the table does without it.
-        let opened_with =
-            self.measurer.reader.file.cross_references.contains_key(&stream.data.start);
-        let is_table = opened_with
-            || (stream.is_cross_reference() && self.measurer.reader.file.rebuilt.is_some());
-        let mode = if is_table { Mode::Lenient } else { self.measurer.reader.mode };
+        let opened_with = reader.file.cross_references.contains_key(&stream.data.start);
+        let is_table =
+            opened_with || (stream.is_cross_reference() && reader.file.rebuilt.is_some());
+        let mode = if is_table { Mode::Lenient } else { reader.mode };
         let plan = stream.plain().and_then(|_| stream.plan(mode));
         let mut line = self.measure(stream, &stream.chain, plan).await?;
         if stream.is_cut_short && line.checksum != Checksum::Verified && !line.loses_data() {

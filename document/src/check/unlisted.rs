@@ -7,6 +7,7 @@
 use super::{Checker, Progress, StreamReport};
 use crate::Location;
 use crate::error::Result;
+use crate::read::Reader;
 use crate::read::references::Reach;
 use crate::read::stream::Stream;
 use crate::read::structure::{Placed, Table};
@@ -50,23 +51,15 @@ impl Checker<'_> {
     }
 
     async fn find_unlisted(&mut self) -> Result<Unlisted> {
-        let len = self.measurer.reader.file.input.len;
-        let mut listed = self.measurer.reader.in_file()?.into_iter().peekable();
-        let mut found = Unlisted {
-            headers: Vec::new(),
-            table: Table::new(len, &self.measurer.reader.file.settings),
-        };
+        let reader = &mut self.measurer.reader;
+        let len = reader.file.input.len;
+        let mut listed = reader.in_file()?.into_iter().peekable();
+        let mut found =
+            Unlisted { headers: Vec::new(), table: Table::new(len, &reader.file.settings) };
         let mut from = 0;
-        while let Some(keyword) = self.measurer.reader.text().find(from..len, &OBJ).await? {
+        while let Some(keyword) = reader.text().find(from..len, &OBJ).await? {
             from = keyword + OBJ.needle().len() as u64;
-            if self
-                .measurer
-                .reader
-                .file
-                .input
-                .has(self.measurer.reader.budget, keyword.saturating_sub(3), b"endobj")
-                .await?
-            {
+            if reader.file.input.has(reader.budget, keyword.saturating_sub(3), b"endobj").await? {
                 continue;
             }
             // A listed object's offset may lie a little before its header.
@@ -75,15 +68,15 @@ impl Checker<'_> {
                 nearest = Some(object);
             }
             if let Some(object) = nearest
-                && self.measurer.reader.enter(object).await?.body == from
+                && reader.enter(object).await?.body == from
             {
                 continue;
             }
-            let header = self.measurer.reader.text().header_before(keyword).await?;
+            let header = reader.text().header_before(keyword).await?;
             if let Some(Header { offset, number, generation, .. }) = header {
                 found.table.set(number, Some(Location::File { offset, generation }))?;
-                self.measurer.reader.work(found.table.take_work())?;
-            } else if !self.dictionary_follows(from).await? {
+                reader.work(found.table.take_work())?;
+            } else if !dictionary_follows(reader, from).await? {
                 continue;
             }
             found.headers.try_reserve(1)?;
@@ -93,35 +86,19 @@ impl Checker<'_> {
         Ok(found)
     }
 
-    async fn dictionary_follows(&mut self, at: u64) -> Result<bool> {
-        let mut lexer = Lexer::for_keywords(at);
-        self.measurer
-            .reader
-            .text()
-            .token(&mut lexer, |token, _| token == Token::OpenDictionary)
-            .await
-    }
-
     async fn check_unlisted_object(
         &mut self,
         header: Header,
         unlisted: &Table,
     ) -> Result<Option<StreamReport>> {
-        let parsed = self
-            .measurer
-            .reader
-            .text()
-            .parse(Parser::for_object(header.body, Keep::StreamKeys))
-            .await?;
-        let Some(mut stream) =
-            self.measurer.reader.describe(header, parsed, Reach::Anything).await?
-        else {
+        let reader = &mut self.measurer.reader;
+        let parsed = reader.text().parse(Parser::for_object(header.body, Keep::StreamKeys)).await?;
+        let Some(mut stream) = reader.describe(header, parsed, Reach::Anything).await? else {
             return Ok(None);
         };
         // Some parsers believe a `/Length` that no keyword confirms. A filter ends by itself.
-        if !stream.chain.filters.is_empty() && !self.measurer.reader.file.is_encrypted() {
-            let declared =
-                stream.declared_end.unwrap_or(0).min(self.measurer.reader.file.input.len);
+        if !stream.chain.filters.is_empty() && !reader.file.is_encrypted() {
+            let declared = stream.declared_end.unwrap_or(0).min(reader.file.input.len);
             stream.data.end = stream.data.end.max(declared);
         }
         let plan = stream.chain.forgiving_plan();
@@ -148,4 +125,9 @@ impl Checker<'_> {
         let what = "an unlisted object gives the stream other filters, so both were decoded";
         checker.charge_other_reading(stream, &chain, what, line).await
     }
+}
+
+async fn dictionary_follows(reader: &mut Reader<'_>, at: u64) -> Result<bool> {
+    let mut lexer = Lexer::for_keywords(at);
+    reader.text().token(&mut lexer, |token, _| token == Token::OpenDictionary).await
 }
