@@ -101,21 +101,45 @@ fn settings_of_both_releases_load() {
     assert_eq!(settings, builder.max_lookup(80_000).build().unwrap());
     let loaded: Settings = serde_json::from_str(second).unwrap();
     assert_eq!(loaded, builder.max_image(9).max_memory(10).build().unwrap());
+
+    // With neither names nor a count, the fields are those of a tuple.
+    let first = (70_000_u64, 2_u64, 3_u64, Some(80_000_u64), 0_u64, 1.5_f64, 4_usize, true);
+    let stored = postcard::to_slice(&first, &mut [0; 64]).unwrap().to_vec();
+    assert_eq!(postcard::from_bytes(&stored), Ok(settings));
+    let second = (first, Some(9_u64), Some(10_u64), "what the user stored next");
+    let stored = postcard::to_slice(&second, &mut [0; 64]).unwrap().to_vec();
+    let expected = settings.to_builder().max_image(9).max_memory(10).build().unwrap();
+    assert_eq!(postcard::from_bytes(&stored), Ok((expected, second.3)));
+    assert!(serde_json::from_str::<Settings>(r#"{"version": 4}"#).is_err());
 }
 
 #[test]
 #[cfg(feature = "serde")]
 fn settings_make_a_round_trip_by_name_and_by_position() {
-    for set in 0..8 {
+    for set in 0..16 {
         let mut builder = Settings::builder().index_memory(5).lenient(true);
         builder = if set & 1 > 0 { builder.max_lookup(80_000) } else { builder };
         builder = if set & 2 > 0 { builder.max_image(9) } else { builder };
         builder = if set & 4 > 0 { builder.max_memory(10) } else { builder };
+        builder = if set & 8 > 0 { builder.max_operations(11).max_pixels(12) } else { builder };
         let settings = builder.build().unwrap();
         let stored = postcard::to_slice(&settings, &mut [0; 128]).unwrap().to_vec();
         assert_eq!(postcard::from_bytes(&stored), Ok(settings), "{set}");
         let text = serde_json::to_string(&settings).unwrap();
         assert_eq!(serde_json::from_str::<Settings>(&text).unwrap(), settings, "{set}");
+    }
+}
+
+#[test]
+#[cfg(feature = "serde")]
+fn each_limit_on_drawing_is_stored_under_its_name() {
+    for &setting in Settings::DRAWING {
+        let loaded: Settings =
+            serde_json::from_str(&format!(r#"{{"{}": 7}}"#, setting.name())).unwrap();
+        assert_eq!(loaded, Settings::builder().limit_drawing(setting, 7).build().unwrap());
+        assert_eq!(loaded.drawing_limit(setting), Some(7));
+        let refusal = Settings::builder().limit_drawing(setting, 0).build().unwrap_err();
+        assert_eq!(refusal.setting, setting.name());
     }
 }
 

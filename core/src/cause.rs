@@ -74,6 +74,7 @@ causes! {
         StructureLimit "a token, a nesting depth or an object count is over its limit"
     }
     ImageSizeLimit { ImageSizeLimit "an image's decoded size is over the limit" }
+    DrawingLimit { DrawingLimit "the drawing is over a limit" }
     ExtractionTimeout { Timeout "the deadline passed" }
     Cancelled { Cancelled "the work was cancelled" }
     Unsupported { UnknownFilter "the filter is unknown, or is an image codec on an object stream" }

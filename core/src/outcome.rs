@@ -35,6 +35,7 @@ outcomes! {
     IoError "io-error" "the input could not be read, or changed between reads."
     WorkerFailed "worker-failed" "the work broke down, through no fault of the data."
     ImageSizeLimit "image-size-limit" "an image would decode to more than its limit."
+    DrawingLimit "drawing-limit" "the pages would ask too much of a parser that draws them."
 }
 
 impl Outcome {
@@ -42,7 +43,7 @@ impl Outcome {
     pub const fn is_limit(self) -> bool {
         use Outcome::*;
         matches!(self, DecodedSizeLimit | WorkLimit | ObjectSizeLimit | StructureLimit)
-            || matches!(self, ImageSizeLimit | ExtractionTimeout | Cancelled)
+            || matches!(self, ImageSizeLimit | DrawingLimit | ExtractionTimeout | Cancelled)
     }
 
     /// Of several outcomes in one piece of work, the one with the highest rank stands for them all.
@@ -55,7 +56,8 @@ impl Outcome {
             Damaged | NotFound => 2,
             TooManyRequests | InvalidUse | IoError | WorkerFailed => 3,
             Unsupported => 4,
-            DecodedSizeLimit | WorkLimit | ObjectSizeLimit | StructureLimit | ImageSizeLimit => 5,
+            DecodedSizeLimit | WorkLimit | ObjectSizeLimit | StructureLimit => 5,
+            ImageSizeLimit | DrawingLimit => 5,
             ExtractionTimeout | Cancelled => 6,
         }
     }

@@ -194,6 +194,18 @@ impl Plan {
         Self { count_only: true, ..self }
     }
 
+    /// For a caller that wants the verdict and no bytes. The predictor of the last filter then checks
+    /// its rows, and need not undo them. The size, the checksum and every fault are as they would be,
+    /// but the output is not the stream's data.
+    #[must_use]
+    pub fn verdict_only(mut self) -> Self {
+        let last = usize::from(self.len).checked_sub(1).and_then(|at| self.links.get_mut(at));
+        if let Some(Link { rows: Some(rows), .. }) = last {
+            rows.leave_predicted();
+        }
+        self
+    }
+
     /// Whether the plan is [`count_only`](Self::count_only).
     pub fn is_count_only(&self) -> bool {
         self.count_only

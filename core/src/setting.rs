@@ -25,6 +25,24 @@ pub enum Setting {
     MaxMemory,
     /// The wall clock, in nanoseconds.
     Timeout,
+    /// The number of operations that a file draws.
+    MaxOperations,
+    /// The number of steps that a parser takes to go through a file's pages.
+    MaxSteps,
+    /// The text that a file shows.
+    MaxText,
+    /// The text that one page shows.
+    MaxPageText,
+    /// The number of forms within each other.
+    MaxNesting,
+    /// The number of graphics states that are saved at once.
+    MaxSaves,
+    /// The number of codes in the ranges of fonts.
+    MaxCodes,
+    /// The number of values in object streams.
+    MaxValues,
+    /// The decoded size of all the images that a file draws.
+    MaxPixels,
 }
 
 impl Setting {
@@ -40,6 +58,15 @@ impl Setting {
             Self::MaxImage => "max_image",
             Self::MaxMemory => "max_memory",
             Self::Timeout => "timeout",
+            Self::MaxOperations => "max_operations",
+            Self::MaxSteps => "max_steps",
+            Self::MaxText => "max_text",
+            Self::MaxPageText => "max_page_text",
+            Self::MaxNesting => "max_nesting",
+            Self::MaxSaves => "max_saves",
+            Self::MaxCodes => "max_codes",
+            Self::MaxValues => "max_values",
+            Self::MaxPixels => "max_pixels",
         }
     }
 
@@ -49,6 +76,8 @@ impl Setting {
         match self {
             Self::WorkLimit => write!(to, "{value} units"),
             Self::Timeout => write_seconds(value, to),
+            Self::MaxOperations | Self::MaxSteps | Self::MaxNesting => write!(to, "{value}"),
+            Self::MaxSaves | Self::MaxCodes | Self::MaxValues => write!(to, "{value}"),
             _ => write_size(value, to),
         }
     }

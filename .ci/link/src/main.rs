@@ -183,7 +183,7 @@ fn plans() -> Result<Plan, Error> {
     let one = [filter];
     let filters = || any(&one[..]).iter().copied();
     any(Plan::with_row_limit(filters(), any(Mode::Strict), any(0))?);
-    let plan = any(any(Plan::new(filters(), any(Mode::Strict))?).count_only());
+    let plan = any(any(Plan::new(filters(), any(Mode::Strict))?).count_only().verdict_only());
     any((
         plan.is_count_only(),
         plan.mode(),

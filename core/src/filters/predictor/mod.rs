@@ -19,6 +19,8 @@ pub(crate) struct Rows {
     colors: u32,
     /// Colors times columns. Times `bits`, it still fits.
     samples: u32,
+    /// Whether rows are only checked and counted, and come out as they were predicted.
+    is_left_predicted: bool,
 }
 
 impl Rows {
@@ -35,8 +37,18 @@ impl Rows {
             return Err(Cause::RowsTooWide);
         }
         *allowance -= length as u32;
-        let png = predictor >= 10;
-        Ok(Self { png, bits: bits as u8, colors: colors as u32, samples: samples as u32 })
+        Ok(Self {
+            png: predictor >= 10,
+            bits: bits as u8,
+            colors: colors as u32,
+            samples: samples as u32,
+            is_left_predicted: false,
+        })
+    }
+
+    /// Narrow rows are still undone, since their own loop is the quickest way through them.
+    pub(crate) fn leave_predicted(&mut self) {
+        self.is_left_predicted = self.length() > png::NARROW;
     }
 
     /// The bytes of a row, without its tag.
@@ -151,13 +163,14 @@ impl Predictor {
     #[inline(always)]
     fn undo_row(&mut self, call: &mut Call, row: &mut [u8], above: &[u8]) {
         match self.tag {
+            _ if self.rows.is_left_predicted => {}
             Some(tag) => png::undo(tag, self.rows.pixel_bytes(), row, above),
             None => tiff::undo(self.rows, row, above),
         }
         // A narrow row costs the same here, so that the cutting does not change the charge.
         let is_narrow = self.tag == Some(png::UP) && self.rows.length() <= png::NARROW;
         call.work += if is_narrow { work::NARROW_ROW } else { work::ROW };
-        if self.tag.is_none_or(png::is_serial) {
+        if !self.rows.is_left_predicted && self.tag.is_none_or(png::is_serial) {
             call.work += work::serial_row(row.len());
         }
         self.start += row.len();

@@ -1,5 +1,9 @@
 //! The limits of an extraction, checked once, when they are built.
 
+mod drawing;
+#[cfg(feature = "serde")]
+mod stored;
+
 use crate::{Budget, Container, Mode};
 use core::fmt;
 use core::time::Duration;
@@ -17,7 +21,7 @@ const MAX_WORKERS: usize = 64;
 ///
 /// With the `serde` feature, the keys are the names of the builder's methods, but for
 /// `timeout_seconds`. Missing keys get their defaults, and unknown ones are errors. Every key is
-/// written, so formats that store fields by position work too.
+/// written, after a `version`, so formats that store fields by position work too.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(try_from = "SettingsBuilder", into = "SettingsBuilder"))]
@@ -25,8 +29,6 @@ pub struct Settings(SettingsBuilder);
 
 /// [`Settings`] that have yet to be checked.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 #[must_use]
 pub struct SettingsBuilder {
     max_decoded: u64,
@@ -37,9 +39,9 @@ pub struct SettingsBuilder {
     timeout_seconds: f64,
     workers: usize,
     lenient: bool,
-    // Later keys go last, for the formats that store fields by position.
     max_image: Option<u64>,
     max_memory: Option<u64>,
+    drawing: drawing::Limits,
 }
 
 impl Default for SettingsBuilder {
@@ -51,6 +53,7 @@ impl Default for SettingsBuilder {
             max_lookup: None,
             max_image: None,
             max_memory: None,
+            drawing: Default::default(),
             index_memory: 8 << 20,
             timeout_seconds: 30.0,
             workers: 2,
@@ -127,7 +130,10 @@ impl SettingsBuilder {
             ("timeout", "above 0 seconds", self.timeout_seconds > 0.0),
             ("workers", "from 1 to 64", (1..=MAX_WORKERS).contains(&self.workers)),
         ];
-        match checks.into_iter().find(|&(_, _, holds)| !holds) {
+        let drawing = Settings::DRAWING.iter().zip(self.drawing);
+        let drawing =
+            drawing.map(|(setting, limit)| (setting.name(), "1 or more", limit != Some(0)));
+        match checks.into_iter().chain(drawing).find(|&(_, _, holds)| !holds) {
             Some((setting, range, _)) => Err(SettingsError { setting, range }),
             None => Ok(Settings(self)),
         }
@@ -175,6 +181,9 @@ impl Settings {
             inner.max_image = Some(self.max_image().min(outer.max_image()));
         }
         inner.max_memory = inner.max_memory.into_iter().chain(outer.max_memory()).min();
+        for (limit, outer) in inner.drawing.iter_mut().zip(outer.0.drawing) {
+            *limit = limit.iter().copied().chain(outer).min();
+        }
         Self(inner)
     }
 
