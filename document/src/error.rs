@@ -30,6 +30,8 @@ pub enum Error {
     Unsupported(String),
     /// An image of this size is over this limit. It may be larger still: measuring stops there.
     ImageTooLarge(Image, pdfbound::Error),
+    /// This limit was passed on the page with this number, counted from 1.
+    OnPage(u64, pdfbound::Error),
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -38,7 +40,7 @@ impl Error {
     /// The stable outcome of the failure.
     pub fn outcome(&self) -> Outcome {
         match self {
-            Self::Data(error) => error.outcome(),
+            Self::Data(error) | Self::OnPage(_, error) => error.outcome(),
             Self::Io(_) => Outcome::IoError,
             Self::Broken(_) | Self::Malformed(_) => Outcome::Damaged,
             Self::NotFound(_) => Outcome::NotFound,
@@ -52,9 +54,8 @@ impl Error {
     /// The limit that this failure is, in the form that [`pdfbound::Handle::latch`] takes.
     pub fn limit(&self) -> Option<pdfbound::Error> {
         match self {
-            Self::Data(error) | Self::ImageTooLarge(_, error) if error.outcome().is_limit() => {
-                Some(*error)
-            }
+            Self::Data(error) if error.outcome().is_limit() => Some(*error),
+            Self::ImageTooLarge(_, limit) | Self::OnPage(_, limit) => Some(*limit),
             _ => None,
         }
     }
@@ -81,6 +82,7 @@ impl Error {
     pub(crate) fn cause(&self) -> String {
         match self {
             Self::Data(error) => error.without_setting().to_string(),
+            Self::OnPage(page, limit) => format!("page {page}, {}", limit.without_setting()),
             Self::Io(error) => error.to_string(),
             Self::Broken(text) | Self::NotFound(text) | Self::Unsupported(text) => text.clone(),
             Self::Malformed(text) => (*text).to_owned(),

@@ -45,12 +45,13 @@ mod check;
 mod faces;
 
 pub use advice::{Advice, Spelling};
-pub use check::{CheckOptions, CheckReport, Refusal, StreamReport};
+pub use check::{CheckOptions, CheckReport, Drawing, PageSize, Refusal, StreamReport};
 pub use error::{Error, exit_status};
 pub use faces::{Document, RangeDocument, StreamOrNumber, check, check_ranges};
-pub use measure::{content, image};
+pub use measure::{content, font, image};
 pub use read::io::{Source, Step, Task};
 pub use read::objects::Object;
+pub use read::pages;
 pub use read::stream::{Data, Decoding, Stream, StreamReader};
 pub use read::structure::Location;
 pub use repair::Repair;

@@ -36,5 +36,9 @@ pub(crate) const FILTER: u64 = 192;
 /// Setting up a lookup in an object stream.
 pub(crate) const LOOKUP: u64 = 1024;
 
+/// Visiting a kid of the page tree, and putting a resource in its table.
+pub(crate) const KID: u64 = 256;
+pub(crate) const LISTED_NAME: u64 = 64;
+
 /// The decoded bytes and work between two pauses of a task: a few milliseconds' worth.
 pub(crate) const TURN: u64 = 4 << 20;

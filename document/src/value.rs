@@ -47,6 +47,33 @@ impl Value {
         entry.map_or(&Self::Null, |(_, value)| value)
     }
 
+    /// Takes the entry that [`get`](Self::get) finds, and leaves null in its place.
+    pub fn take(&mut self, key: impl AsRef<[u8]>) -> Self {
+        let Self::Dictionary(entries) = self else { return Self::Null };
+        let entry = entries.iter_mut().rfind(|(name, _)| name == key.as_ref());
+        entry.map_or(Self::Null, |(_, value)| std::mem::take(value))
+    }
+
+    /// The entries of a dictionary. Anything else has none.
+    pub(crate) fn entries(&self) -> &[(Vec<u8>, Self)] {
+        if let Self::Dictionary(entries) = self { entries } else { &[] }
+    }
+
+    /// The values and keys in it, with one more for each 16 bytes of their text. The parser has
+    /// limited its depth.
+    pub(crate) fn size(&self) -> u64 {
+        let of_text = |text: &[u8]| 1 + text.len() as u64 / 16;
+        match self {
+            Self::Name(text) | Self::String(text) => of_text(text),
+            Self::Array(items) => 1 + items.iter().map(Self::size).sum::<u64>(),
+            Self::Dictionary(entries) => {
+                1 + entries.iter().map(|(key, value)| of_text(key) + value.size()).sum::<u64>()
+            }
+            Self::Null | Self::Boolean(_) | Self::Integer(_) | Self::Real(_) => 1,
+            Self::Reference(_) => 1,
+        }
+    }
+
     /// Whether this is null.
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null)
@@ -83,6 +110,20 @@ impl Value {
             Self::Array(items) => items,
             one => std::slice::from_ref(one),
         }
+    }
+
+    /// The value of an integer or a real.
+    pub(crate) fn as_real(&self) -> Option<f64> {
+        match *self {
+            Self::Integer(integer) => Some(integer as f64),
+            Self::Real(real) => Some(real),
+            _ => None,
+        }
+    }
+
+    /// The number of the object that a reference names.
+    pub(crate) fn number(&self) -> Option<u32> {
+        self.as_reference().map(|reference| reference.number)
     }
 
     /// The object that a reference names.

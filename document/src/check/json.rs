@@ -1,6 +1,6 @@
 //! A check's report as the command line's JSON, so that every language has the same keys.
 
-use super::{CheckOptions, CheckReport, Refusal, StreamReport};
+use super::{CheckOptions, CheckReport, Drawing, PageSize, Refusal, StreamReport};
 use crate::measure::image::Image;
 use crate::{Advice, Repair};
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -16,6 +16,25 @@ impl Serialize for Image {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let entries = [("width", self.width), ("height", self.height), ("bytes", self.bytes)];
         serializer.collect_map(entries)
+    }
+}
+
+impl Serialize for PageSize {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map([("width", self.width), ("height", self.height)])
+    }
+}
+
+impl Serialize for Drawing {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("pages", &self.pages)?;
+        map.serialize_entry("operations", &self.operations)?;
+        map.serialize_entry("steps", &self.steps)?;
+        map.serialize_entry("text_bytes", &self.text_bytes)?;
+        map.serialize_entry("image_bytes", &self.image_bytes)?;
+        map.serialize_entry("largest_page", &self.largest_page)?;
+        map.end()
     }
 }
 
@@ -104,6 +123,9 @@ impl Serialize for CheckReport {
         map.serialize_entry("decoded_bytes", &self.decoded_bytes)?;
         map.serialize_entry("encrypted", &self.encrypted)?;
         map.serialize_entry("needs_password", &self.needs_password())?;
+        if self.options.upload || self.drawing.is_some() {
+            map.serialize_entry("drawing", &self.drawing)?;
+        }
         map.serialize_entry("repairs", &self.repairs)?;
         map.serialize_entry("streams", &Lines(self))?;
         map.end()

@@ -1,29 +1,42 @@
 //! The third floor: the check. It decodes every stream of a file, keeps nothing, and reports.
 //!
 //! It goes on past a damaged stream, and stops at a limit. Every rule for uploads is on this floor.
+//!
+//! | In this order | Done by |
+//! |---|---|
+//! | the object streams, and then the pages and all that they draw, if the drawing is priced | `drawing`, through `early` |
+//! | every other stream that the table lists | `stream` |
+//! | the streams that no table lists, in an upload | `unlisted` |
+//! | the pixels of streams that are no images after all | `pixels` |
 
+mod drawing;
+mod early;
 #[cfg(feature = "serde")]
 mod json;
 mod options;
+mod pixels;
 mod refusal;
 mod report;
 mod stream;
 mod unlisted;
 
+pub use drawing::{Drawing, PageSize};
 pub use options::CheckOptions;
 pub use refusal::Refusal;
 pub use report::{CheckReport, StreamReport};
 
-use crate::Repair;
 use crate::error::{Error, Result};
-use crate::measure::{Allowance, Measurer};
+use crate::measure::{Allowance, Measurer, Usage};
 use crate::read::reader::with_retry;
 use crate::read::references::Reach;
 use crate::read::structure::Placed;
 use crate::read::syntax::Keep;
 use crate::read::{File, MAX_REPAIRS, Reader};
-use pdfbound::Budget;
-use std::collections::HashSet;
+use crate::{Location, Repair};
+use drawing::Ledger;
+use early::{Checked, Early, Halt, Step};
+use pdfbound::{Budget, Outcome};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What a check has found so far.
 struct Progress {
@@ -32,16 +45,17 @@ struct Progress {
     /// The objects that are done, in the order of the file. It is filled only if the table turns out
     /// to be broken half way, so that no stream is charged twice.
     done: Vec<Placed>,
-    /// The numbers of the listed streams whose filters come by reference.
-    indirect: HashSet<u64>,
+    /// The streams that were checked before the pass over the listed ones.
+    early: BTreeMap<u32, Checked>,
+    ledger: Ledger,
 }
 
 impl Progress {
-    fn add(&mut self, line: StreamReport) -> Result<bool> {
-        let goes_on = !line.stops_the_check();
+    fn add(&mut self, line: StreamReport) -> Step<()> {
+        let stops = line.stops_the_check();
         self.report.streams.try_reserve(1)?;
         self.report.streams.push(line);
-        Ok(goes_on)
+        if stops { Err(Halt::AtStream) } else { Ok(()) }
     }
 
     fn note(&mut self, repair: Repair) {
@@ -78,14 +92,18 @@ pub(crate) async fn check(
         report: CheckReport { options, ..CheckReport::default() },
         refuses_loss: options.refuses_loss(&file.settings),
         done: Vec::new(),
-        indirect: HashSet::new(),
+        early: BTreeMap::new(),
+        ledger: Ledger::new(&file.settings, file.input.len),
     };
-    let mut allowance = Allowance::for_file(file.input.len);
+    let mut allowance = Allowance::for_file(file);
     let mode = options.mode(&file.settings);
     let reader = Reader { mode, may_seek: false, ..Reader::new(file, budget) };
     let mut checker = Checker { measurer: Measurer::new(reader, &mut allowance), options };
-    if let Err(error) = Box::pin(checker.check_all(&mut progress)).await {
+    if let Err(Halt::Failed(error)) = Box::pin(checker.check_all(&mut progress)).await {
         progress.report.refusal = Some((&error).into());
+    }
+    if options.prices_drawing(&file.settings) {
+        progress.report.drawing = Some(progress.ledger.drawing());
     }
     conclude(progress.report, file, budget)
 }
@@ -111,38 +129,84 @@ impl Checker<'_> {
         Checker { measurer: self.measurer.charging(lookups), options: self.options }
     }
 
-    async fn check_all(&mut self, progress: &mut Progress) -> Result<()> {
+    async fn check_all(&mut self, progress: &mut Progress) -> Step<()> {
         let upload = self.options.upload;
         if upload && self.measurer.reader.file.header.is_none() {
             let error = Error::Malformed("this is not a PDF file: it has no %PDF- header");
             progress.report.refusal = Some(Refusal::of_upload(&error));
             return Ok(());
         }
-        let goes_on = with_retry!(self.measurer.reader, self.check_listed(progress))?;
+        let listed = with_retry!(self.measurer.reader, async {
+            match self.check_listed(progress).await {
+                Err(Halt::Failed(error)) => Err(error),
+                ended => Ok(ended),
+            }
+        })?;
         let rebuilt = &self.measurer.reader.file.rebuilt;
         if upload && rebuilt.as_ref().is_some_and(|rebuilt| !rebuilt.may_have_catalog) {
             progress.note(Repair::lossy("the file has no trailer and no catalog"));
         }
-        if upload && goes_on {
+        listed?;
+        if upload {
             Box::pin(self.check_unlisted(progress)).await?;
         }
-        Ok(())
+        Box::pin(pixels::charge_false_labels(Early { checker: self, progress })).await
     }
 
-    /// Checks each object that the table places in the body of the file. False if a limit stopped it.
-    async fn check_listed(&mut self, progress: &mut Progress) -> Result<bool> {
+    /// Completes a table that was rebuilt. The object streams' bytes are charged where they are checked.
+    async fn list_members(&mut self) -> Result<()> {
+        let reader = &mut self.measurer.reader;
+        let free = reader.budget.already_paid(u64::MAX);
+        Box::pin(reader.charging(&free).list_members()).await?;
+        reader.work(free.decoded_bytes())
+    }
+
+    /// Counts the values in the object streams before any is built, and then walks the pages.
+    async fn price_drawing(&mut self, progress: &mut Progress) -> Step<()> {
+        let file = &self.measurer.reader.file;
+        let mut containers = BTreeSet::new();
+        for (_, location) in file.table.iter() {
+            if let Location::Packed { container, .. } = location
+                && containers.last() != Some(&container)
+                && file.table.offset(container).is_some()
+            {
+                containers.insert(container);
+            }
+        }
+        let found = file.rebuilt.iter().flat_map(|rebuilt| &rebuilt.unlisted_containers);
+        containers.extend(found.map(|container| container.number));
+        progress.ledger.forget_pages();
+        let mut file = Early { checker: self, progress };
+        for number in containers {
+            if let Some(stream) = file.stream(number).await? {
+                file.check_data(&stream).await?;
+            }
+        }
+        file.checker.list_members().await?;
+        drawing::price(file).await
+    }
+
+    /// Checks each object that the table places in the body of the file.
+    async fn check_listed(&mut self, progress: &mut Progress) -> Step<()> {
         let reader = &mut self.measurer.reader;
         reader.verify().await?;
         reader.file.require_unlocked()?;
-        let Progress { report, done, .. } = progress;
-        done.retain(|object| reader.file.table.offset(object.number) == Some(object.offset));
+        let Progress { report, done, early, .. } = progress;
+        let table = &reader.file.table;
+        done.retain(|object| table.offset(object.number) == Some(object.offset));
+        early.retain(|&number, checked| table.offset(number) == Some(checked.offset));
         report.streams.retain(|line| {
-            let offset = reader.file.table.offset(line.object);
-            offset.is_some_and(|at| done.binary_search_by_key(&at, |done| done.offset).is_ok())
+            let is_done = |at| done.binary_search_by_key(&at, |done| done.offset).is_ok();
+            early.contains_key(&line.object) || table.offset(line.object).is_some_and(is_done)
         });
-        let mut objects = reader.in_file()?;
+        if self.options.prices_drawing(&reader.file.settings) {
+            Box::pin(self.price_drawing(progress)).await?;
+        }
+        let mut objects = self.measurer.reader.in_file()?;
         for (place, &object) in objects.iter().enumerate() {
-            if progress.done.binary_search(&object).is_ok() {
+            if progress.early.contains_key(&object.number)
+                || progress.done.binary_search(&object).is_ok()
+            {
                 continue;
             }
             let line = match self.check_object(object, progress).await {
@@ -151,15 +215,14 @@ impl Checker<'_> {
                 Err(error @ Error::Broken(_)) if self.measurer.reader.file.rebuilt.is_none() => {
                     objects.truncate(place);
                     progress.done = objects;
-                    return Err(error);
+                    return Err(error.into());
                 }
+                Err(error) if error.outcome() == Outcome::DrawingLimit => return Err(error.into()),
                 Err(error) => StreamReport::refused(object.number, error),
             };
-            if !progress.add(line)? {
-                return Ok(false);
-            }
+            progress.add(line)?;
         }
-        Ok(true)
+        Ok(())
     }
 
     /// The report on an object, if it is a stream.
@@ -180,10 +243,6 @@ impl Checker<'_> {
         let Some(stream) = reader.describe(header, parsed, Reach::Anything).await? else {
             return Ok(None);
         };
-        if stream.chain.is_indirect && self.options.upload {
-            progress.indirect.try_reserve(1)?;
-            progress.indirect.insert(stream.number.into());
-        }
-        self.check_stream(&stream).await.map(Some)
+        self.check_stream(&stream, Usage::Unknown, None, &mut progress.ledger).await.map(Some)
     }
 }

@@ -1,6 +1,6 @@
 //! What a caller asks of a check, and what follows from that with the settings.
 
-use crate::measure::Wanted;
+use crate::measure::{Usage, Wanted};
 use pdfbound::{Mode, Settings};
 
 /// What a check does besides decoding every listed stream.
@@ -9,8 +9,8 @@ use pdfbound::{Mode, Settings};
 pub struct CheckOptions {
     /// For files from strangers. It accepts repairs that lose no data. It refuses a file that lost
     /// some or fails a checksum, unless the settings are lenient. It refuses one with no PDF header,
-    /// limits each image to the settings' `max_image`, and decodes inline images and the
-    /// streams that no table lists.
+    /// limits each image to the settings' `max_image`, prices and limits the [drawing](crate::Drawing),
+    /// and decodes inline images and the streams that no table lists.
     pub upload: bool,
     /// Counts without producing bytes where nothing needs them. Checksums are then not computed,
     /// so it has no effect on an upload.
@@ -46,13 +46,19 @@ impl CheckOptions {
         self.upload && settings.mode() == Mode::Strict
     }
 
-    pub(super) fn wanted(self, settings: &Settings) -> Wanted {
+    pub(super) fn prices_drawing(self, settings: &Settings) -> bool {
+        self.upload
+            || Settings::DRAWING.iter().any(|&limit| settings.drawing_limit(limit).is_some())
+    }
+
+    pub(super) fn wanted(self, settings: &Settings, usage: Usage) -> Wanted {
         let limits_images = self.upload || settings.has_own_max_image();
         Wanted {
             max_image: if limits_images { settings.max_image() } else { u64::MAX },
             sha256: self.sha256,
-            inline_images: self.upload,
+            inline_images: self.upload || usage == Usage::Content,
             size_only: self.size_only && !self.upload,
+            usage,
         }
     }
 }

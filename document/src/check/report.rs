@@ -1,6 +1,6 @@
 //! What a check found.
 
-use super::Refusal;
+use super::{Drawing, Refusal};
 use crate::error::Error;
 use crate::measure::image::Image;
 use crate::read::stream::Account;
@@ -34,6 +34,12 @@ pub struct StreamReport {
     pub refusal: Option<Box<Refusal>>,
     /// Whether damage cut it short inside an inline image.
     pub(super) is_cut_in_image: bool,
+    /// Whether its filters come by reference.
+    pub(super) is_indirect: bool,
+    /// The decoded bytes that were taken for pixels, and not charged.
+    pub(super) pixels: u64,
+    /// What decoding its images costs, in bytes of pixels.
+    pub(super) price: u64,
 }
 
 impl StreamReport {
@@ -59,6 +65,9 @@ impl StreamReport {
             repairs: repairs.into_iter().chain(how.repairs).collect(),
             refusal: how.error.map(|error| Box::new((&error).into())),
             is_cut_in_image: false,
+            is_indirect: false,
+            pixels: 0,
+            price: 0,
         }
     }
 
@@ -105,6 +114,8 @@ pub struct CheckReport {
     pub decoded_bytes: u64,
     /// Whether the file is encrypted.
     pub encrypted: bool,
+    /// What its pages ask of a parser, if the check has priced that.
+    pub drawing: Option<Drawing>,
     /// The repairs of the file's structure.
     pub repairs: Vec<Repair>,
     /// Why the file is refused, if that does not lie in one stream.

@@ -1,9 +1,10 @@
 //! The check of one stream.
 
+use super::drawing::Ledger;
 use super::{Checker, Refusal, StreamReport};
 use crate::Repair;
 use crate::error::{Error, Result};
-use crate::measure::Measured;
+use crate::measure::{Measured, Sink, Usage};
 use crate::read::stream::{Account, Chain, Decoding, Stream};
 use pdfbound::outcomes::Checksum;
 use pdfbound::{Mode, Outcome, Plan};
@@ -16,7 +17,13 @@ const GOES_PAST_CODEC: Error =
 
 impl Checker<'_> {
     /// Checks a stream that the table lists.
-    pub(super) async fn check_stream(&mut self, stream: &Stream) -> Result<StreamReport> {
+    pub(super) async fn check_stream(
+        &mut self,
+        stream: &Stream,
+        usage: Usage,
+        sink: Sink<'_>,
+        ledger: &mut Ledger,
+    ) -> Result<StreamReport> {
         let reader = &self.measurer.reader;
         // A fault in cross-reference data is a repair in every mode, and the table does without it.
         let opened_with = reader.file.cross_references.contains_key(&stream.data.start);
@@ -24,7 +31,9 @@ impl Checker<'_> {
             opened_with || (stream.is_cross_reference() && reader.file.rebuilt.is_some());
         let mode = if is_table { Mode::Lenient } else { reader.mode };
         let plan = stream.plain().and_then(|_| stream.plan(mode));
-        let mut line = self.measure(stream, &stream.chain, plan).await?;
+        let mut line = self.measure(stream, &stream.chain, plan, usage, sink).await?;
+        line.is_indirect = stream.chain.is_indirect;
+        self.count_values(stream, &mut line, ledger).await?;
         if stream.is_cut_short && line.checksum != Checksum::Verified && !line.loses_data() {
             line.repairs.push(Repair::lossy("the file ends inside the stream"));
         }
@@ -43,6 +52,38 @@ impl Checker<'_> {
             }
         }
         Ok(line)
+    }
+
+    /// Decodes a stream that has been checked.
+    pub(super) async fn measure_again(
+        &mut self,
+        stream: &Stream,
+        usage: Usage,
+        sink: Sink<'_>,
+    ) -> Result<StreamReport> {
+        let plan = stream.plain().and_then(|_| stream.plan(self.measurer.reader.mode));
+        self.measure(stream, &stream.chain, plan, usage, sink).await
+    }
+
+    /// Adds the values of `stream` to the drawing, if it is an object stream. Some parsers build them
+    /// all, listed or not.
+    pub(super) async fn count_values(
+        &mut self,
+        stream: &Stream,
+        line: &mut StreamReport,
+        ledger: &mut Ledger,
+    ) -> Result<()> {
+        let is_priced = self.options.prices_drawing(&self.measurer.reader.file.settings);
+        if !is_priced || !stream.may_be_container() || line.stops_the_check() {
+            return Ok(());
+        }
+        match Box::pin(self.measurer.values(stream, line.bytes, ledger.values_left())).await {
+            Ok(values) => ledger.add_values(values, stream.number),
+            Err(limit) => {
+                line.refusal = Some(Box::new((&limit).into()));
+                Ok(())
+            }
+        }
     }
 
     /// Decodes `stream` as the readers that prefer `/F` and `/DP` would, if that differs. In an upload,
@@ -100,7 +141,11 @@ impl Checker<'_> {
         chain: &Chain,
         line: &mut StreamReport,
     ) -> Result<()> {
-        let other = Box::pin(self.measure(stream, chain, chain.forgiving_plan())).await?;
+        // If the stream was taken for an image, it is one to that reader too.
+        let usage = if line.pixels > 0 { Usage::Unknown } else { Usage::Data };
+        let other =
+            Box::pin(self.measure(stream, chain, chain.forgiving_plan(), usage, None)).await?;
+        line.pixels += other.pixels;
         if other.stops_the_check() {
             line.refusal = other.refusal;
         }
@@ -113,6 +158,8 @@ impl Checker<'_> {
         stream: &Stream,
         chain: &Chain,
         plan: Result<Plan>,
+        usage: Usage,
+        sink: Sink<'_>,
     ) -> Result<StreamReport> {
         let report = |account: Account| StreamReport::of(stream.number, stream.repairs(), account);
         let refused = |error: Error| report(Account::of(&Decoding::refused(error)));
@@ -124,11 +171,17 @@ impl Checker<'_> {
             Ok(plan) => plan,
             Err(error) => return Ok(refused(error)),
         };
-        let wanted = self.options.wanted(&self.measurer.reader.file.settings);
-        let Measured { account, sha256, image, image_note, ends_in_inline_image, is_whole } =
-            self.measurer.measure(stream, chain, plan, wanted).await?;
+        let wanted = self.options.wanted(&self.measurer.reader.file.settings, usage);
+        let measured = self.measurer.measure(stream, chain, plan, wanted, sink).await?;
+        let Measured { sha256, image, image_note, pixels, price, .. } = measured;
+        let Measured { account, ends_in_inline_image, is_whole, .. } = measured;
+        if let Some(limit @ Error::OnPage(..)) = account.error {
+            // The fault is the page's, and not that of the stream.
+            return Err(limit);
+        }
         let stops_at = plan.stops_at();
-        let mut line = StreamReport { sha256, stops_at, image, image_note, ..report(account) };
+        let mut line =
+            StreamReport { sha256, stops_at, image, image_note, pixels, price, ..report(account) };
         if ends_in_inline_image && is_whole {
             line.sha256 = None;
             line.refusal = Some(Box::new(Refusal::of_upload(&ENDS_IN_IMAGE)));

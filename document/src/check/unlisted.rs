@@ -4,15 +4,19 @@
 //! before it. A recovering parser may also take an unlisted object for the target of a reference. So
 //! a stream whose filters come by reference is decoded that way too.
 
+use super::drawing::Ledger;
+use super::early::{Halt, Step};
 use super::{Checker, Progress, StreamReport};
 use crate::Location;
 use crate::error::Result;
+use crate::measure::Usage;
 use crate::read::Reader;
 use crate::read::references::Reach;
 use crate::read::stream::Stream;
 use crate::read::structure::{Placed, Table};
 use crate::read::syntax::{Keep, Lexer, Parser, Token};
 use crate::read::text::{Header, OBJ};
+use pdfbound::Outcome;
 
 /// The objects that the table does not list.
 struct Unlisted {
@@ -22,29 +26,29 @@ struct Unlisted {
 }
 
 impl Checker<'_> {
-    pub(super) async fn check_unlisted(&mut self, progress: &mut Progress) -> Result<()> {
+    pub(super) async fn check_unlisted(&mut self, progress: &mut Progress) -> Step<()> {
         let Unlisted { headers, table } = self.find_unlisted().await?;
         for &header in &headers {
-            let line = match self.check_unlisted_object(header, &table).await {
+            let line = match self.check_unlisted_object(header, &table, &mut progress.ledger).await
+            {
                 Ok(None) => continue,
                 Ok(Some(line)) => line,
+                Err(error) if error.outcome() == Outcome::DrawingLimit => return Err(error.into()),
                 Err(error) => StreamReport::refused(header.number, error),
             };
-            if !progress.add(StreamReport { listed: false, ..line })? {
-                return Ok(());
-            }
+            progress.add(StreamReport { listed: false, ..line })?;
         }
         if headers.is_empty() {
             return Ok(());
         }
         for line in &mut progress.report.streams {
-            if !line.listed || !progress.indirect.contains(&line.object.into()) {
+            if !line.listed || !line.is_indirect {
                 continue;
             }
             let stream = self.measurer.reader.stream(line.object).await?;
             self.charge_redirected(&stream, &table, line).await?;
             if line.stops_the_check() {
-                break;
+                return Err(Halt::AtStream);
             }
         }
         Ok(())
@@ -90,6 +94,7 @@ impl Checker<'_> {
         &mut self,
         header: Header,
         unlisted: &Table,
+        ledger: &mut Ledger,
     ) -> Result<Option<StreamReport>> {
         let reader = &mut self.measurer.reader;
         let parsed = reader.text().parse(Parser::for_object(header.body, Keep::StreamKeys)).await?;
@@ -102,7 +107,8 @@ impl Checker<'_> {
             stream.data.end = stream.data.end.max(declared);
         }
         let plan = stream.chain.forgiving_plan();
-        let mut line = self.measure(&stream, &stream.chain, plan).await?;
+        let mut line = self.measure(&stream, &stream.chain, plan, Usage::Unknown, None).await?;
+        self.count_values(&stream, &mut line, ledger).await?;
         if let Some(fault) = &stream.chain.fault {
             line.refusal.get_or_insert_with(|| Box::new(fault.into()));
         }

@@ -78,7 +78,7 @@ impl<'a> StreamOrNumber<'a> {
 
     async fn image(self, mut reader: Reader<'_>) -> Result<Option<Image>> {
         let stream = self.find(&mut reader).await?;
-        let mut allowance = Allowance::for_file(reader.file.input.len);
+        let mut allowance = Allowance::for_file(reader.file);
         Measurer::new(reader, &mut allowance).call_image(&stream).await
     }
 }

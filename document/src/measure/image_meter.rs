@@ -86,7 +86,7 @@ impl Measurer<'_> {
         let Some(mut meter) = Meter::new(&dictionary, codec, &parameters, limit) else {
             return Ok(None);
         };
-        meter.stop_after(self.allowance.0);
+        meter.stop_after(self.allowance.work);
         if let Some(globals) = parameters.get("JBIG2Globals").as_reference()
             && meter.wants_globals()
         {

@@ -1,27 +1,41 @@
 //! The second floor: prices what a stream holds. It judges nothing.
 //!
-//! `image` and `content` are sinks, which take pushed data and never read the file. A [`Measurer`]
-//! feeds them from the floor below: `image_meter` gives an image's meter what it needs from the rest
-//! of the file, and `stream` decodes a stream into all the sinks at once.
+//! `image`, `content` and `font` take data that is pushed or lent, and never read the file. A
+//! [`Measurer`] feeds them from the floor below: `image_meter` gives an image's meter what it needs from
+//! the rest of the file, `stream` decodes a stream into all the sinks at once, and `members` counts the
+//! values in an object stream. `pixels` says which decoded bytes are not charged.
 
 pub mod content;
+pub mod font;
 pub mod image;
 mod image_meter;
+mod members;
+mod pixels;
 mod stream;
 
-pub(crate) use stream::{Measured, Wanted};
+pub(crate) use stream::{Measured, Sink, Usage, Wanted};
 
 use crate::prices;
-use crate::read::Reader;
+use crate::read::{File, Reader};
 use pdfbound::Budget;
+use pixels::Pixels;
 
-/// What is left of the work that may go into measuring images that have no limit. That must not
-/// refuse a file, and so is not charged to the budget.
-pub(crate) struct Allowance(u64);
+/// What is left of all that measuring a file may do without a charge to the budget.
+pub(crate) struct Allowance {
+    /// The work for images that have no limit, since that must not refuse a file.
+    work: u64,
+    pixels: Pixels,
+}
 
 impl Allowance {
-    pub(crate) fn for_file(size: u64) -> Self {
-        Self(size.saturating_mul(prices::ALLOWED_PER_BYTE).saturating_add(image::UNCHARGED_WORK))
+    pub(crate) fn for_file(file: &File) -> Self {
+        let size = file.input.len;
+        Self {
+            work: size
+                .saturating_mul(prices::ALLOWED_PER_BYTE)
+                .saturating_add(image::UNCHARGED_WORK),
+            pixels: Pixels::new(size, file.settings.max_decoded()),
+        }
     }
 }
 

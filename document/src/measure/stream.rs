@@ -3,11 +3,28 @@
 use super::Measurer;
 use super::content::InlineMeter;
 use super::image::{Image, Meter};
+use super::pixels::Offer;
 use crate::error::{Error, Result};
 use crate::read::stream::{Account, Chain, Stream};
-use crate::{Repair, prices};
+use crate::{Repair, Value, prices};
 use pdfbound::{Budget, Cause, Plan};
 use sha2::{Digest, Sha256};
+
+/// What a stream is known to be used as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Usage {
+    /// Nothing yet, so its dictionary is believed.
+    Unknown,
+    /// An image that is drawn.
+    Image,
+    /// Content that is drawn.
+    Content,
+    /// Any other data that a parser reads, such as a font or a map.
+    Data,
+}
+
+/// One more sink for a stream's output.
+pub(crate) type Sink<'a> = Option<&'a mut (dyn FnMut(&[u8]) -> Result<()> + Send)>;
 
 /// What to find out about a stream.
 #[derive(Clone, Copy)]
@@ -19,6 +36,7 @@ pub(crate) struct Wanted {
     pub(crate) inline_images: bool,
     /// Whether to only count its bytes, where no sink needs them.
     pub(crate) size_only: bool,
+    pub(crate) usage: Usage,
 }
 
 /// What was found.
@@ -29,21 +47,26 @@ pub(crate) struct Measured {
     pub(crate) image: Option<Image>,
     /// Why the size of the image is the dictionary's alone.
     pub(crate) image_note: Option<&'static str>,
+    /// What decoding it costs if it is an image, or else its inline images, in bytes of pixels.
+    pub(crate) price: u64,
+    /// The decoded bytes that were not charged, since they are pixels.
+    pub(crate) pixels: u64,
     pub(crate) ends_in_inline_image: bool,
     /// Whether the data was decoded to its end, and no damage cut it short.
     pub(crate) is_whole: bool,
 }
 
-struct Sinks {
+struct Sinks<'a> {
     hash: Option<Sha256>,
     image: Option<Meter>,
     inline_images: Option<InlineMeter>,
+    other: Sink<'a>,
 }
 
-impl Sinks {
+impl Sinks<'_> {
     fn need_bytes(&self) -> bool {
         let for_image = self.image.as_ref().is_some_and(Meter::wants_data);
-        self.hash.is_some() || self.inline_images.is_some() || for_image
+        self.hash.is_some() || self.inline_images.is_some() || self.other.is_some() || for_image
     }
 
     fn feed(&mut self, chunk: &[u8], budget: &Budget<'_>) -> Result<()> {
@@ -56,7 +79,7 @@ impl Sinks {
         if let Some(meter) = &mut self.inline_images {
             meter.feed(chunk, budget).map_err(|error| inline_error(meter, error))?;
         }
-        Ok(())
+        self.other.as_mut().map_or(Ok(()), |sink| sink(chunk))
     }
 
     /// Ends the inline images and the image, and notes what they say in `measured`.
@@ -79,6 +102,17 @@ fn inline_error(meter: &InlineMeter, error: pdfbound::Error) -> Error {
     }
 }
 
+/// Whether a stream that has a size or a codec claims to be nothing but an image.
+fn has_image_label(stream: &Stream) -> bool {
+    let is_or_lacks = |key: &str, name: &[u8]| match stream.dictionary.get(key) {
+        Value::Name(given) => given == name,
+        _ => true,
+    };
+    is_or_lacks("Type", b"XObject")
+        && is_or_lacks("Subtype", b"Image")
+        && !stream.may_be_container()
+}
+
 impl Measurer<'_> {
     /// Decodes `stream` under `plan`, which is that of `chain`.
     pub(crate) async fn measure(
@@ -87,25 +121,27 @@ impl Measurer<'_> {
         chain: &Chain,
         plan: Plan,
         wanted: Wanted,
+        other: Sink<'_>,
     ) -> Result<Measured> {
-        let may_be_content = wanted.inline_images && plan.stops_at().is_none();
-        let mut sinks = Sinks {
-            image: self.meter(stream, chain, &plan, wanted.max_image).await?,
-            hash: wanted.sha256.then(Sha256::new),
-            inline_images: may_be_content.then(|| InlineMeter::new(wanted.max_image)),
-        };
-        let budget = self.reader.budget;
-        let account = match self.reader.file.take_cross_reference(stream) {
-            Some(account) if !sinks.need_bytes() => account,
-            earlier => {
-                let paid = earlier.map_or(0, |account| account.decoded_bytes);
-                self.reader.work(paid * prices::SEARCHED_BYTE)?;
-                let counts_only = wanted.size_only && !sinks.need_bytes();
-                let plan = if counts_only { plan.count_only() } else { plan };
-                let sink = |chunk: &[u8]| sinks.feed(chunk, budget);
-                Account::of(&self.reader.run(stream, &plan, paid, sink).await)
+        let mut image = self.meter(stream, chain, &plan, wanted.max_image).await?;
+        let is_image = match (&mut image, wanted.usage) {
+            (None, _) | (_, Usage::Content | Usage::Data) => false,
+            (Some(_), Usage::Unknown) => has_image_label(stream),
+            (Some(meter), Usage::Image) => {
+                meter.stop_at_height();
+                !stream.may_be_container()
             }
         };
+        let offer = match image.as_ref().filter(|_| is_image) {
+            Some(meter) => self.allowance.pixels.offer(meter.image(), &chain.filters),
+            None => Offer::default(),
+        };
+        let may_be_content = wanted.inline_images && plan.stops_at().is_none() && !is_image;
+        let inline_images = may_be_content.then(|| InlineMeter::new(wanted.max_image));
+        let mut sinks =
+            Sinks { image, hash: wanted.sha256.then(Sha256::new), inline_images, other };
+        let account = self.run(stream, plan, wanted, offer.bytes, &mut sinks).await?;
+        let pixels = self.allowance.pixels.take(offer, account.decoded_bytes);
 
         let cuts_short = |repair: &Repair| matches!(repair, Repair::Data(it) if it.cuts_short());
         let mut measured = Measured {
@@ -114,21 +150,59 @@ impl Measurer<'_> {
             sha256: None,
             image: None,
             image_note: None,
+            price: 0,
+            pixels,
             ends_in_inline_image: false,
         };
+        let budget = self.reader.lookups;
         // An image is measured, and an inline one ended, however damaged the data was.
         if measured.account.error.as_ref().is_none_or(Error::is_local)
             && let Err(limit) = sinks.finish(&mut measured, budget)
         {
             measured.account.error = Some(limit);
         }
+        measured.price = sinks.inline_images.map_or(0, |meter| meter.price());
         if let Some(meter) = sinks.image {
-            self.allowance.0 = self.allowance.0.saturating_sub(meter.uncharged_work());
+            self.allowance.work = self.allowance.work.saturating_sub(meter.uncharged_work());
+            measured.price = measured.price.max(meter.price());
             measured.image = Some(meter.image());
         }
         if measured.account.error.is_none() {
             measured.sha256 = sinks.hash.map(|hash| hash.finalize().into());
         }
         Ok(measured)
+    }
+
+    /// Decodes `stream` into `sinks`, and does no more than they need. Its first `pixels` are free.
+    async fn run(
+        &mut self,
+        stream: &Stream,
+        plan: Plan,
+        wanted: Wanted,
+        pixels: u64,
+        sinks: &mut Sinks<'_>,
+    ) -> Result<Account> {
+        let paid = match self.reader.file.take_cross_reference(stream) {
+            Some(account) if !sinks.need_bytes() => return Ok(account),
+            earlier => earlier.map_or(0, |account| account.decoded_bytes),
+        };
+        self.reader.work(paid * prices::SEARCHED_BYTE)?;
+        let plan = match sinks.need_bytes() {
+            true => plan,
+            false if wanted.size_only => plan.verdict_only().count_only(),
+            false => plan.verdict_only(),
+        };
+        let budget = self.reader.lookups;
+        // To hash pixels their predictor must be undone, which may not change the verdict.
+        let mut hashed = if wanted.sha256 { pixels } else { 0 };
+        let sink = |chunk: &[u8]| {
+            let free = hashed.min(chunk.len() as u64);
+            if free > 0 {
+                hashed -= free;
+                budget.allow_work(free + free / 2);
+            }
+            sinks.feed(chunk, budget)
+        };
+        Ok(Account::of(&self.reader.run(stream, &plan, paid.max(pixels), sink).await))
     }
 }

@@ -8,12 +8,8 @@ use crate::read::structure::Placed;
 use crate::read::syntax::{Keep, Parser};
 use crate::{Location, Reference, Repair, Value, prices};
 use pdfbound::outcomes::Setting;
-use pdfbound::{Budget, Cause, Member};
+use pdfbound::{Budget, Member};
 use std::ops::Range;
-
-/// A parsed value may take this many times the settings' `max_object`, and this much at least.
-const VALUE_FACTOR: u64 = 4;
-const MIN_VALUE_BYTES: u64 = 64 << 10;
 
 impl<'a> Reader<'a> {
     /// The budget of one lookup and its retry.
@@ -36,24 +32,14 @@ impl<'a> Reader<'a> {
     pub(crate) async fn call_value(&mut self, number: u32) -> Result<Value> {
         let budget = self.lookup_budget();
         let mut reader = self.charging(&budget);
-        let max_object = reader.file.settings.max_object();
-        let explain = |error: Error| match error {
-            // The parser knows its room, but not where that comes from.
-            Error::Data(error)
-                if error.cause() == Cause::TooLargeToHold && error.setting().is_none() =>
-            {
-                Error::too_large(Setting::MaxObject, max_object)
-            }
-            other => other,
-        };
-        with_retry!(reader, reader.value(number)).map_err(|error| explain(error).in_object(number))
+        let value = with_retry!(reader, reader.value(number));
+        value.map_err(|error| reader.file.explain_room(error).in_object(number))
     }
 
     async fn value(&mut self, number: u32) -> Result<Value> {
         self.file.require_unlocked()?;
         Box::pin(self.list_members()).await?;
-        let limit = self.file.settings.max_object().saturating_mul(VALUE_FACTOR);
-        let keep = Keep::All(limit.max(MIN_VALUE_BYTES));
+        let keep = Keep::All(self.file.value_room());
         let parsed = match self.file.table.get(number) {
             None => return Ok(Value::Null),
             Some(Location::File { offset, .. }) => {

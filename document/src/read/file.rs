@@ -6,12 +6,17 @@ use super::objects::Indexes;
 use super::stream::{Account, Decoding, Stream};
 use super::structure::{Placed, Table};
 use crate::Repair;
-use crate::error::Result;
-use pdfbound::{Handle, Settings, Workspace};
+use crate::error::{Error, Result};
+use pdfbound::outcomes::Setting;
+use pdfbound::{Cause, Handle, Settings, Workspace};
 use std::collections::HashMap;
 
 /// How many repairs of objects that are not streams a document or a report names.
 pub(crate) const MAX_REPAIRS: usize = 100;
+
+/// A parsed value may take this many times the settings' `max_object`, and this much at least.
+const VALUE_FACTOR: u64 = 4;
+const MIN_VALUE_BYTES: u64 = 64 << 10;
 
 /// What leads to the encryption dictionary.
 #[derive(Clone, Copy)]
@@ -85,6 +90,21 @@ impl File {
         self.key_holder = keys;
         self.encryption = Encryption::Unknown;
         self.indexes.clear();
+    }
+
+    /// The memory that a parsed value may take.
+    pub(crate) fn value_room(&self) -> u64 {
+        self.settings.max_object().saturating_mul(VALUE_FACTOR).max(MIN_VALUE_BYTES)
+    }
+
+    /// The parser knows its room, but not the setting that it comes from.
+    pub(crate) fn explain_room(&self, error: Error) -> Error {
+        match error {
+            Error::Data(it) if it.cause() == Cause::TooLargeToHold && it.setting().is_none() => {
+                Error::too_large(Setting::MaxObject, self.settings.max_object())
+            }
+            other => other,
+        }
     }
 
     pub(crate) fn note(&mut self, repairs: impl IntoIterator<Item = Repair>) {

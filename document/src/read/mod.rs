@@ -8,6 +8,7 @@
 //! | `text` | reads tokens, objects and streams' extents at a given offset, with no table |
 //! | `file` | keeps what is known of the file from one call to the next |
 //! | `reader` | runs one call, and gives a broken table its one retry |
+//! | `pages` | goes through the page tree and its resources, with objects that its caller reads |
 //!
 //! The rest add their subjects to the [`Reader`]. They call each other because the format does: a
 //! reference may lead into an object stream, whose dictionary has references of its own.
@@ -18,6 +19,7 @@ mod encryption;
 mod file;
 pub(crate) mod io;
 pub(crate) mod objects;
+pub mod pages;
 pub(crate) mod reader;
 pub(crate) mod references;
 pub(crate) mod stream;

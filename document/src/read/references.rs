@@ -53,7 +53,13 @@ impl Reader<'_> {
         })
     }
 
-    async fn referent(&mut self, number: u32, reach: Reach, keep: Keep) -> Result<Value> {
+    /// One object, which may be another reference.
+    pub(crate) async fn referent(
+        &mut self,
+        number: u32,
+        reach: Reach,
+        keep: Keep,
+    ) -> Result<Value> {
         self.work(prices::FAR_ROW + prices::OBJECT)?;
         if reach == Reach::Anything && self.opening.is_empty() && self.location(number).is_none() {
             Box::pin(self.list_members()).await?;

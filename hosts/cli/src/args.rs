@@ -3,6 +3,8 @@
 use crate::failure::Failure;
 use crate::{text, units};
 use clap::{Parser, Subcommand};
+use pdfbound::limits::SettingsBuilder;
+use pdfbound::outcomes::Setting;
 use pdfbound::{Outcome, Settings};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -18,7 +20,7 @@ Examples:
   pdfbound decode --filter FlateDecode,Predictor=12,Columns=5 rows.bin
 
 Exit status (with several files, the highest):
-  0  ok, or repaired      3  a size, work, image or structure limit
+  0  ok, or repaired      3  a size, work, image, drawing or structure limit
   1  damaged, not found   4  the timeout
   2  usage or I/O error   5  unsupported: a missing or wrong password, or an unknown filter";
 
@@ -91,8 +93,8 @@ pub struct Check {
     /// PDF files; - is stdin. Put -- before names that others chose
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// For files from strangers: refuse lost data unless --lenient is given, limit images, and
-    /// decode inline images and the streams that no table lists
+    /// For files from strangers: refuse lost data unless --lenient is given, limit images and the
+    /// drawing, and decode inline images and the streams that no table lists
     #[arg(long)]
     pub upload: bool,
     /// The decoded size of one image [default: 256MiB with --upload, and otherwise no limit]
@@ -108,6 +110,60 @@ pub struct Check {
     /// Files at once, from 1 to 64 [default: 2]
     #[arg(long, value_name = "N", value_parser = units::jobs, allow_hyphen_values = true)]
     jobs: Option<u64>,
+    #[command(flatten)]
+    drawing: Drawing,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits on the drawing, which --upload or any one of them applies")]
+struct Drawing {
+    /// Operations, with every use of a form [default: 1Mi, and 32 a byte of the file]
+    #[arg(long, value_name = "N", value_parser = units::amount, allow_hyphen_values = true)]
+    max_operations: Option<u64>,
+    /// Steps that a parser takes to go through the pages [default: 24Mi, and 512 a byte]
+    #[arg(long, value_name = "N", value_parser = units::amount, allow_hyphen_values = true)]
+    max_steps: Option<u64>,
+    /// Text that is shown [default: 1MiB, and 32 a byte]
+    #[arg(long, value_name = "SIZE", value_parser = units::size, allow_hyphen_values = true)]
+    max_text: Option<u64>,
+    /// Text that one page shows [default: 256KiB, and 1 a byte]
+    #[arg(long, value_name = "SIZE", value_parser = units::size, allow_hyphen_values = true)]
+    max_page_text: Option<u64>,
+    /// Forms within forms [default: 64]
+    #[arg(long, value_name = "N", value_parser = units::amount, allow_hyphen_values = true)]
+    max_nesting: Option<u64>,
+    /// Graphics states that are saved at once [default: 65536]
+    #[arg(long, value_name = "N", value_parser = units::amount, allow_hyphen_values = true)]
+    max_saves: Option<u64>,
+    /// Codes in fonts' ranges [default: 4Mi, and 16 a byte]
+    #[arg(long, value_name = "N", value_parser = units::amount, allow_hyphen_values = true)]
+    max_codes: Option<u64>,
+    /// Values in object streams [default: 1Mi, and 16 a byte]
+    #[arg(long, value_name = "N", value_parser = units::amount, allow_hyphen_values = true)]
+    max_values: Option<u64>,
+    /// The decoded size of all images, with every use [default: 512MiB, and 8192 a byte]
+    #[arg(long, value_name = "SIZE", value_parser = units::size, allow_hyphen_values = true)]
+    max_pixels: Option<u64>,
+}
+
+impl Drawing {
+    fn add_to(&self, builder: SettingsBuilder) -> SettingsBuilder {
+        let limits = [
+            (Setting::MaxOperations, self.max_operations),
+            (Setting::MaxSteps, self.max_steps),
+            (Setting::MaxText, self.max_text),
+            (Setting::MaxPageText, self.max_page_text),
+            (Setting::MaxNesting, self.max_nesting),
+            (Setting::MaxSaves, self.max_saves),
+            (Setting::MaxCodes, self.max_codes),
+            (Setting::MaxValues, self.max_values),
+            (Setting::MaxPixels, self.max_pixels),
+        ];
+        limits.into_iter().fold(builder, |builder, (setting, limit)| match limit {
+            Some(limit) => builder.limit_drawing(setting, limit),
+            None => builder,
+        })
+    }
 }
 
 #[derive(clap::Args)]
@@ -177,8 +233,9 @@ impl Args {
             options.max_decoded.map_or(builder, |size| builder.max_decoded(size).max_lookup(size));
         builder = options.max_object.map_or(builder, |size| builder.max_object(size));
         builder = options.timeout.map_or(builder, |timeout| builder.timeout(timeout));
-        if let Command::Check(Check { max_image: Some(size), .. }) = self.command {
-            builder = builder.max_image(size);
+        if let Command::Check(check) = &self.command {
+            builder = check.max_image.map_or(builder, |size| builder.max_image(size));
+            builder = check.drawing.add_to(builder);
         }
         builder = match self.command {
             Command::Check(Check { jobs: Some(jobs), .. }) => {

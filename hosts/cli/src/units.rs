@@ -47,6 +47,13 @@ pub fn size(text: &str) -> Result<u64, String> {
     bytes.ok_or_else(|| "the size does not fit in 64 bits".to_owned())
 }
 
+/// A count that may be large, such as `5000` or `4Mi`.
+pub fn amount(text: &str) -> Result<u64, String> {
+    let is_size = text.trim().to_lowercase().trim_end_matches("ytes").ends_with('b');
+    let amount = size(text).ok().filter(|_| !is_size);
+    amount.ok_or_else(|| "give a whole number, such as 5000, 64Ki or 4Mi".to_owned())
+}
+
 pub fn seconds(text: &str) -> Result<Duration, String> {
     let form = "give seconds above 0, such as 30 or 0.5";
     let with_unit = quantity(text).and_then(|(digits, scale, unit)| {
@@ -130,6 +137,14 @@ mod tests {
             "4XB",
         ] {
             assert!(size(text).is_err(), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn amounts_are_no_sizes() {
+        assert_eq!((amount("1_000"), amount(" 4Mi")), (Ok(1000), Ok(4 << 20)));
+        for text in ["4MB", "4 bytes", "1.5", "-1", "1,000", ""] {
+            assert!(amount(text).is_err(), "{text:?}");
         }
     }
 

@@ -157,6 +157,11 @@ impl Data {
         !self.has_ended() && self.decoder.is_some()
     }
 
+    /// What its codec's data has shown decoding it to cost.
+    pub(super) fn price(&self) -> u64 {
+        self.meter.as_ref().map_or(0, Meter::price)
+    }
+
     pub(super) fn image(&self) -> Option<Image> {
         self.meter.as_ref().map(Meter::image)
     }

@@ -77,6 +77,8 @@ pub struct InlineMeter {
     work: u64,
     images: u64,
     largest: Option<Image>,
+    /// What decoding those with a codec costs, in bytes of pixels.
+    price: u64,
     failure: Option<Error>,
 }
 
@@ -95,6 +97,7 @@ impl InlineMeter {
             work: 0,
             images: 0,
             largest: None,
+            price: 0,
             failure: None,
         }
     }
@@ -139,6 +142,10 @@ impl InlineMeter {
     /// The largest of them. After an `image-size-limit` it is the one that was refused.
     pub fn largest(&self) -> Option<Image> {
         self.largest
+    }
+
+    pub(crate) fn price(&self) -> u64 {
+        self.price
     }
 
     fn is_in_costly_image(&self) -> bool {
@@ -251,6 +258,7 @@ impl InlineMeter {
             }
             result?;
             if data.has_ended() {
+                self.price = self.price.saturating_add(data.price());
                 data.recycle(&mut self.spare);
             }
         }

@@ -6,7 +6,7 @@ use crate::read::syntax::{Class, class, is_regular, is_space};
 const KEPT: usize = 48;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Token {
+pub(crate) enum Token {
     Number,
     Name,
     String,
@@ -68,6 +68,11 @@ impl Lexer {
     /// The length of the latest token, as it is written.
     pub(super) fn len(&self) -> u64 {
         self.offset - self.start
+    }
+
+    /// Whether it is outside every token and comment.
+    pub(super) fn is_between(&self) -> bool {
+        self.state == State::Between
     }
 
     /// Whether the next byte, if it is a letter, is part of a string, a comment or a name.
@@ -234,6 +239,28 @@ impl Lexer {
         self.offset += len as u64;
         taken
     }
+}
+
+/// The values and keys in the text of an object. It stops once they are over `most`.
+pub(crate) fn count_values(mut text: &[u8], most: u64) -> u64 {
+    let mut lexer = Lexer::new(0);
+    let (mut values, mut depth, mut numbers) = (0, 0u64, 0u64);
+    while values <= most
+        && let Some(token) = lexer.next(&mut text).or_else(|| lexer.finish())
+    {
+        match token {
+            // A reference is one value.
+            Token::Word if numbers >= 2 && lexer.text() == b"R" => values -= 1,
+            Token::Close if depth > 0 => depth -= 1,
+            Token::OpenArray | Token::OpenDictionary => {
+                depth += 1;
+                values += 1;
+            }
+            _ => values += 1,
+        }
+        numbers = if token == Token::Number { numbers + 1 } else { 0 };
+    }
+    values
 }
 
 #[cfg(test)]

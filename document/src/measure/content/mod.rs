@@ -34,4 +34,6 @@ mod scanner;
 
 pub use ending::Ending;
 pub use inline_meter::InlineMeter;
+pub(crate) use lexer::{Token, count_values};
 pub use scanner::{Event, InlineImage, Operation, Scanner};
+pub(crate) use scanner::{Listener, Operand};

@@ -11,9 +11,8 @@ use pdfbound::{Budget, Error};
 use std::fmt;
 use std::ops::Range;
 
-/// The work of a byte that is cut into tokens. It is the most that lets content as long as the
-/// byte limit pass.
-const BYTE_WORK: u64 = 2;
+/// The longest operand whose text a listener gets.
+const MAX_HEARD: u64 = 64 << 10;
 
 /// What the scanner has found. Events come in the order of the content, and every token is in one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,6 +61,40 @@ pub struct InlineImage {
     pub dictionary: Value,
     /// What showed where the image ends.
     pub ending: Ending,
+}
+
+/// A name or a string among an operation's operands, at any depth.
+pub(crate) struct Operand<'a> {
+    pub(crate) token: Token,
+    /// Its length as it is written, with its delimiters.
+    pub(crate) len: u64,
+    /// Those bytes, unless they are more than [`MAX_HEARD`].
+    pub(crate) text: Option<&'a [u8]>,
+}
+
+/// What a scanner reports to.
+pub(crate) trait Listener {
+    /// What it charges for each byte that is cut into tokens.
+    const BYTE_WORK: u64;
+
+    /// Hears of an operand, before the event that it is part of.
+    fn operand(&mut self, operand: Operand<'_>);
+
+    fn event(&mut self, event: Event<'_>);
+}
+
+/// A caller that hears only of events.
+struct Events<F>(F);
+
+impl<F: FnMut(Event<'_>)> Listener for Events<F> {
+    /// It is the most that lets content as long as the byte limit pass.
+    const BYTE_WORK: u64 = 2;
+
+    fn operand(&mut self, _: Operand<'_>) {}
+
+    fn event(&mut self, event: Event<'_>) {
+        (self.0)(event);
+    }
 }
 
 enum Place {
@@ -119,44 +152,69 @@ impl Scanner {
         budget: &Budget<'_>,
         on_event: &mut impl FnMut(Event<'_>),
     ) -> Result<(), Error> {
+        self.feed_to(chunk, budget, &mut Events(on_event))
+    }
+
+    /// Ends the content, and gives the events that are left.
+    pub fn finish(
+        self,
+        budget: &Budget<'_>,
+        on_event: &mut impl FnMut(Event<'_>),
+    ) -> Result<(), Error> {
+        self.finish_to(budget, &mut Events(on_event))
+    }
+
+    /// Whether every byte so far has been reported, so that a new scanner would do as well.
+    pub(crate) fn is_at_rest(&self) -> bool {
+        let is_outside = matches!(self.place, Place::Operands) && self.lexer.is_between();
+        is_outside && self.operation.operands == 0
+    }
+
+    pub(crate) fn feed_to(
+        &mut self,
+        chunk: &[u8],
+        budget: &Budget<'_>,
+        listener: &mut impl Listener,
+    ) -> Result<(), Error> {
         for piece in chunk.chunks(CHUNK_BYTES) {
             if self.failure.is_some() {
                 break;
             }
             let keep = match &self.place {
                 Place::Data { finder, .. } => finder.keep,
-                Place::Operands | Place::Header { .. } => self.lexer.offset,
+                Place::Operands | Place::Header { .. } => {
+                    self.lexer.start.max(self.lexer.offset.saturating_sub(MAX_HEARD))
+                }
             };
             self.window.push(piece, keep);
-            self.failure = self.run(false, budget, on_event).err();
+            self.failure = self.run(false, budget, listener).err();
         }
         self.failure.map_or(Ok(()), Err)
     }
 
-    /// Ends the content, and gives the events that are left.
-    pub fn finish(
+    pub(crate) fn finish_to(
         mut self,
         budget: &Budget<'_>,
-        on_event: &mut impl FnMut(Event<'_>),
+        listener: &mut impl Listener,
     ) -> Result<(), Error> {
         self.failure.map_or(Ok(()), Err)?;
-        self.run(true, budget, on_event)?;
-        self.end_bare_operands(self.window.end(), on_event);
+        self.run(true, budget, listener)?;
+        self.end_bare_operands(self.window.end(), listener);
         Ok(())
     }
 
-    fn run(
+    fn run<L: Listener>(
         &mut self,
         last: bool,
         budget: &Budget<'_>,
-        on_event: &mut impl FnMut(Event<'_>),
+        listener: &mut L,
     ) -> Result<(), Error> {
         loop {
             if let Place::Data { start, dictionary, finder } = &mut self.place {
                 let end =
                     finder.advance(dictionary, &self.window, last, &mut self.spare, budget)?;
                 let Some(end) = end else { return budget.check() };
-                on_event(Event::Image(&InlineImage {
+                listener.event(Event::Image(&InlineImage {
                     range: *start..end.offset,
                     data: end.data,
                     dictionary: std::mem::take(dictionary),
@@ -166,8 +224,8 @@ impl Scanner {
                 self.place = Place::Operands;
             }
             let from = self.lexer.offset;
-            self.read_tokens(last, on_event);
-            let work = std::mem::take(&mut self.work) + (self.lexer.offset - from) * BYTE_WORK;
+            self.read_tokens(last, listener);
+            let work = std::mem::take(&mut self.work) + (self.lexer.offset - from) * L::BYTE_WORK;
             budget.charge_work(work)?;
             if !matches!(self.place, Place::Data { .. }) {
                 return Ok(());
@@ -176,7 +234,7 @@ impl Scanner {
     }
 
     /// Reads to the end of the window, or to the next image's data.
-    fn read_tokens(&mut self, last: bool, on_event: &mut impl FnMut(Event<'_>)) {
+    fn read_tokens(&mut self, last: bool, listener: &mut impl Listener) {
         let window = std::mem::take(&mut self.window);
         let mut input = window.from(self.lexer.offset);
         while !matches!(self.place, Place::Data { .. }) {
@@ -186,16 +244,21 @@ impl Scanner {
             };
             let Some(token) = token else { break };
             if self.lexer.in_header {
-                self.header_token(token, on_event);
-            } else {
-                self.token(token, on_event);
+                self.header_token(token, listener);
+                continue;
             }
+            if matches!(token, Token::Name | Token::String) {
+                let (Lexer { start, offset, .. }, len) = (&self.lexer, self.lexer.len());
+                let text = (len <= MAX_HEARD).then(|| window.between(*start, *offset));
+                listener.operand(Operand { token, len, text });
+            }
+            self.token(token, listener);
         }
         self.window = window;
     }
 
     #[inline]
-    fn token(&mut self, token: Token, on_event: &mut impl FnMut(Event<'_>)) {
+    fn token(&mut self, token: Token, listener: &mut impl Listener) {
         if token != Token::Word {
             return self.count(token);
         }
@@ -203,7 +266,7 @@ impl Scanner {
             // Parsers read a reference in an array or a dictionary, and go on.
             b"R" if self.depth > 0 => self.count(token),
             b"BI" => {
-                self.end_bare_operands(self.lexer.start, on_event);
+                self.end_bare_operands(self.lexer.start, listener);
                 self.count(token);
                 self.place = Place::Header { start: self.lexer.start, header: Header::default() };
                 self.lexer.in_header = true;
@@ -211,21 +274,21 @@ impl Scanner {
             operator => {
                 self.operation.end = self.lexer.offset;
                 self.operation.bytes += self.lexer.len();
-                on_event(Event::Operation { operator, operation: &self.operation });
+                listener.event(Event::Operation { operator, operation: &self.operation });
                 self.operation = Operation::default();
                 self.depth = 0;
             }
         }
     }
 
-    fn header_token(&mut self, token: Token, on_event: &mut impl FnMut(Event<'_>)) {
+    fn header_token(&mut self, token: Token, listener: &mut impl Listener) {
         let Place::Header { start, header } = &mut self.place else { return };
         match header.push(token, &self.lexer, &mut self.work) {
             Progress::Open => self.count(token),
             Progress::Failed => {
                 self.place = Place::Operands;
                 self.lexer.in_header = false;
-                self.token(token, on_event);
+                self.token(token, listener);
             }
             Progress::Complete => {
                 let dictionary = std::mem::take(header).into_dictionary();
@@ -259,10 +322,10 @@ impl Scanner {
     }
 
     /// Reports operands that no operator follows.
-    fn end_bare_operands(&mut self, end: u64, on_event: &mut impl FnMut(Event<'_>)) {
+    fn end_bare_operands(&mut self, end: u64, listener: &mut impl Listener) {
         let operation = Operation { end, ..std::mem::take(&mut self.operation) };
         if operation.operands > 0 {
-            on_event(Event::Operation { operator: b"", operation: &operation });
+            listener.event(Event::Operation { operator: b"", operation: &operation });
         }
         self.depth = 0;
     }

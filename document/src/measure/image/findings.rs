@@ -34,6 +34,8 @@ pub(super) struct Findings {
     /// The bytes of the largest bitmap that a decoder builds on the way and that has no place on
     /// the page. The size is at least this.
     pub(super) side_bytes: u64,
+    /// What else a decoder spends on the image, as the bytes of pixels that cost as much.
+    pub(super) effort: u64,
     pub(super) has_header: bool,
     /// Whether other content follows the data.
     pub(super) is_embedded: bool,
@@ -54,6 +56,7 @@ impl Findings {
             declared: shape,
             shape,
             side_bytes: 0,
+            effort: 0,
             has_header: false,
             is_embedded: false,
             end: None,
@@ -74,6 +77,10 @@ impl Findings {
         self.shape.height = self.shape.height.max(other.height);
         self.shape.components = self.shape.components.max(other.components);
         self.shape.bits = self.shape.bits.max(other.bits);
+    }
+
+    pub(super) fn shape(&self) -> Shape {
+        self.shape
     }
 
     pub(super) fn image(&self) -> Image {

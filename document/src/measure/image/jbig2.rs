@@ -202,6 +202,8 @@ impl Jbig2 {
 
     fn add_bytes(&mut self, bytes: u64, findings: &mut Findings) {
         self.region_bytes = self.region_bytes.saturating_add(bytes);
+        // An ordinary image has a page, and regions that cover it once.
+        findings.effort = self.region_bytes / 2;
         let excess = "the JBIG2 image's regions add up to over four times the limit on an image";
         findings.limit(self.region_bytes, self.max_region_bytes, excess);
     }

@@ -8,6 +8,8 @@ use super::records::{Advance, Format, number, search};
 
 /// A decoder goes over the whole image for each scan. Encoders write about ten.
 const MAX_SCANS: u64 = 500;
+/// This many scans of a component cost about as much as turning it into pixels.
+const SCANS_PER_DECODING: u64 = 8;
 
 /// The most rows or columns that libjpeg takes. A sheet-fed scanner writes the frame header before
 /// the page has ended, with a height above this as a placeholder.
@@ -23,6 +25,8 @@ pub(super) struct Jpeg {
     /// The offset of the start-of-image marker.
     start: Option<u64>,
     scans: u64,
+    /// The components of all the scans together.
+    scanned_components: u64,
     /// A placeholder for the height, until the true one is known. Otherwise 0.
     placeholder: u64,
 }
@@ -51,6 +55,7 @@ impl Format for Jpeg {
             }
             START_OF_SCAN => {
                 let header = segment()?;
+                self.scanned_components += number(bytes, 4, 1)?.clamp(1, 4);
                 self.scans += 1;
                 findings.limit(self.scans, MAX_SCANS, "the JPEG image has more than 500 scans");
                 Some(header)
@@ -72,9 +77,11 @@ impl Format for Jpeg {
 }
 
 impl Jpeg {
-    /// A placeholder that nothing has replaced is the height.
+    /// A placeholder that nothing has replaced is the height. Each scan goes over all of it.
     pub(super) fn finish(&self, findings: &mut Findings) {
         findings.grow(Shape { height: self.placeholder, ..Shape::default() });
+        let scanned = Shape { components: self.scanned_components, bits: 8, ..findings.shape() };
+        findings.effort = scanned.bytes() / SCANS_PER_DECODING;
     }
 
     /// B.2.2: length, precision, lines, samples per line, and three bytes for each component.

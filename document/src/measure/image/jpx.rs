@@ -1,13 +1,19 @@
-//! `JPXDecode` (ITU-T T.800): the boxes of annex I, if any, and the `SIZ` marker of annex A.
+//! `JPXDecode` (ITU-T T.800): the boxes of annex I, if any, and annex A's markers of size and style.
 //!
 //! The size is that of the reference grid, since a decoder scales subsampled components up to it.
 
 use super::findings::{Findings, Shape};
-use super::records::{Advance, Format, number, search};
+use super::jpx_style::{COMPONENT_STYLE_MARKER, Styles, Tiles};
+use super::records::{Advance, Format, number};
 
 /// A decoder keeps parameters for each component of each tile before it decodes any. The format
 /// allows 65,535 tiles, so this passes all of them in four components.
 const MAX_TILE_COMPONENTS: u64 = 1 << 18;
+
+/// The records of precincts and code blocks may take as much as the limit, or this if it is more.
+const MIN_RECORD_BYTES: u64 = 64 << 20;
+/// The work of pricing a coding style.
+const STYLE_WORK: u64 = 1024;
 
 const START_OF_CODESTREAM: [u8; 2] = [0xff, 0x4f];
 const SIZE_MARKER: [u8; 2] = [0xff, 0x51];
@@ -29,6 +35,8 @@ pub(super) struct Jpx {
     place: Place,
     /// The components that a palette adds: it turns one into several.
     added_components: u64,
+    tiles: Tiles,
+    styles: Styles,
 }
 
 impl Format for Jpx {
@@ -46,8 +54,10 @@ impl Format for Jpx {
                 Some(Advance::Record(0))
             }
             Place::Codestream => {
-                if let Some(passed) = search(bytes, SIZE_MARKER) {
+                if let Some(passed) = to_next_marker(bytes) {
                     return Some(passed);
+                } else if !bytes.starts_with(&SIZE_MARKER) {
+                    return self.style(bytes, findings);
                 }
                 // Coded data may hold these two bytes by chance, but not with a length that fits.
                 let components = number(bytes, 38, 2)?;
@@ -119,20 +129,55 @@ impl Jpx {
         let axis = |at: usize| {
             let field = |pair: usize| number(bytes, at + 8 * pair, 4);
             let tiles = field(0)?.saturating_sub(field(3)?).div_ceil(field(2)?.max(1));
-            Some((field(0)?.saturating_sub(field(1)?), tiles))
+            let side = field(0)?.saturating_sub(field(1)?);
+            Some((side, tiles, side.min(field(2)?)))
         };
-        let (width, across) = axis(6)?;
-        let (height, down) = axis(10)?;
+        let (width, across, tile_width) = axis(6)?;
+        let (height, down, tile_height) = axis(10)?;
+        let count = (across * down).saturating_mul(components);
+        self.tiles = Tiles { sides: [tile_width, tile_height], count, components };
         let channels = components + self.added_components;
         findings.grow(Shape { width, height, components: channels, bits: 0 });
         findings.has_header = true;
         findings.limit(
-            (across * down).saturating_mul(components),
+            count,
             MAX_TILE_COMPONENTS,
             "the JPEG 2000 image has more than 262,144 tiles, counting each component's",
         );
         self.place = Place::Components { left: components };
         Some(())
+    }
+
+    fn style(&mut self, bytes: &[u8], findings: &mut Findings) -> Option<Advance> {
+        self.styles.read(bytes, self.tiles)?;
+        findings.work += STYLE_WORK;
+        findings.effort = self.styles.price();
+        findings.limit(
+            findings.effort,
+            findings.max_bytes.max(MIN_RECORD_BYTES),
+            "the JPEG 2000 image's precincts and code blocks take more than the limit on an image",
+        );
+        Some(Advance::Record(2))
+    }
+}
+
+/// The way to the next marker of size or style, or `None` if `bytes` start with one.
+fn to_next_marker(bytes: &[u8]) -> Option<Advance> {
+    const BLOCK: usize = 32;
+    let is_marker = |(&first, &code): (&u8, &u8)| {
+        (first == 0xff) & (SIZE_MARKER[1]..=COMPONENT_STYLE_MARKER).contains(&code)
+    };
+    let pairs = |at: usize| bytes.iter().skip(at).zip(bytes.iter().skip(at + 1));
+    // A block with no early exit is tested all at once.
+    let mut at = 0;
+    while let Some(block) = bytes.get(at..=at + BLOCK)
+        && !block.iter().zip(&block[1..]).fold(false, |found, pair| found | is_marker(pair))
+    {
+        at += BLOCK;
+    }
+    match pairs(at).position(is_marker).map(|found| at + found) {
+        Some(0) => None,
+        found => Some(Advance::Search(found.unwrap_or(bytes.len().saturating_sub(1)))),
     }
 }
 

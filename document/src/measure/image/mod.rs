@@ -22,6 +22,7 @@ mod findings;
 mod jbig2;
 mod jpeg;
 mod jpx;
+mod jpx_style;
 mod records;
 pub(crate) mod window;
 
@@ -160,6 +161,19 @@ impl Meter {
     pub(crate) fn embedded(mut self) -> Self {
         self.findings.is_embedded = true;
         self
+    }
+
+    /// For an image that a page draws. Whatever draws it stops at the dictionary's height, so the rows
+    /// of a fax need no counting, and damage adds none.
+    pub(crate) fn stop_at_height(&mut self) {
+        if matches!(self.codec, Codec::Fax(_)) && self.findings.declared.height > 0 {
+            self.codec = Codec::None;
+        }
+    }
+
+    /// What decoding it costs, in bytes of pixels: its size, or more if it is coded in a dear way.
+    pub(crate) fn price(&self) -> u64 {
+        self.image().bytes.max(self.findings.effort)
     }
 
     /// Sets the work after which a meter with no limit stops.

@@ -8,7 +8,7 @@ pub(crate) use indexes::Indexes;
 use crate::error::{Error, Result};
 use crate::read::io::Input;
 use crate::read::references::Reach;
-use crate::read::stream::Plain;
+use crate::read::stream::{Plain, Stream};
 use crate::read::structure::Placed;
 use crate::read::{File, Reader};
 use crate::{Location, Repair, prices};
@@ -84,11 +84,18 @@ impl Reader<'_> {
     ) -> Result<(Container, ContainerData)> {
         self.work(prices::LOOKUP)?;
         let stream = self.stream(number).await?;
-        let dictionary = &stream.dictionary;
-        if dictionary.get("First").is_null() && dictionary.get("Type").as_name() != Some(b"ObjStm")
-        {
+        if !stream.may_be_container() {
             return Err(Error::NotFound(format!("object {number} is not an object stream")));
         }
+        self.container_of(&stream, mode).await
+    }
+
+    async fn container_of(
+        &mut self,
+        stream: &Stream,
+        mode: Mode,
+    ) -> Result<(Container, ContainerData)> {
+        let dictionary = &stream.dictionary;
         let count = self.resolve(dictionary.get("N"), Reach::Anything).await?.as_integer();
         let first = self.resolve(dictionary.get("First"), Reach::Anything).await?.as_integer();
         let (count, first) = count.zip(first).ok_or(Cause::WrongCount)?;
@@ -222,12 +229,33 @@ impl Reader<'_> {
         number: u32,
         visit: impl FnMut(Member<'_>),
     ) -> Result<Vec<Repair>> {
-        let (container, mut data) = self.container(number, self.mode).await?;
+        let (container, data) = self.container(number, self.mode).await?;
+        self.walk_container(number, &container, data, visit).await
+    }
+
+    /// As [`walk`](Self::walk), for a stream that the table need not list.
+    pub(crate) async fn walk_stream(
+        &mut self,
+        stream: &Stream,
+        visit: impl FnMut(Member<'_>),
+    ) -> Result<Vec<Repair>> {
+        self.work(prices::LOOKUP)?;
+        let (container, data) = self.container_of(stream, self.mode).await?;
+        self.walk_container(stream.number, &container, data, visit).await
+    }
+
+    async fn walk_container(
+        &mut self,
+        number: u32,
+        container: &Container,
+        mut data: ContainerData,
+        visit: impl FnMut(Member<'_>),
+    ) -> Result<Vec<Repair>> {
         let File { workspace, input, indexes, settings, .. } = &mut *self.file;
         let free = settings.index_memory().saturating_sub(indexes.containers.used_bytes());
         let slots = Growing::new(MIN_SLOTS.max(free / size_of::<Slot>() as u64));
         let store = Growing::new(settings.max_object());
-        let mut walk = Walk::new(&container, slots, workspace, store, visit)?;
+        let mut walk = Walk::new(container, slots, workspace, store, visit)?;
         let fed = drive(&mut walk, &mut data.plain, input, self.budget, self.lookups).await;
         indexes.containers.note_pass(number.into(), walk.summary());
         fed.map(|()| all_repairs(&data.repairs, walk.summary()))

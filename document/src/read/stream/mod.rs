@@ -65,6 +65,12 @@ impl Stream {
         self.dictionary.get("Type").as_name() == Some(b"XRef")
     }
 
+    /// Whether a parser may take it for an object stream.
+    pub(crate) fn may_be_container(&self) -> bool {
+        let dictionary = &self.dictionary;
+        !dictionary.get("First").is_null() || dictionary.get("Type").as_name() == Some(b"ObjStm")
+    }
+
     /// The input of its first filter.
     pub(crate) fn plain(&self) -> Result<Plain> {
         Ok(Plain::new(self.data.clone(), self.reading.clone()?))

@@ -124,6 +124,11 @@ impl Table {
         }
     }
 
+    /// The number of rows, those of free objects included.
+    pub(crate) fn len(&self) -> u64 {
+        self.rows
+    }
+
     /// The work done since the last call.
     pub(crate) fn take_work(&mut self) -> u64 {
         std::mem::take(&mut self.work)

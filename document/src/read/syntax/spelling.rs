@@ -26,7 +26,7 @@ pub(crate) fn name(mut text: &[u8]) -> Cow<'_, [u8]> {
 }
 
 /// Appends a string in angle brackets. A last digit alone is followed by an implied zero.
-pub(super) fn hex(text: &[u8], string: &mut Vec<u8>) {
+pub(crate) fn hex(text: &[u8], string: &mut Vec<u8>) {
     let mut digits = text.iter().filter_map(|&byte| hex_digit(byte));
     while let Some(high) = digits.next() {
         string.push(high << 4 | digits.next().unwrap_or(0));
@@ -34,7 +34,7 @@ pub(super) fn hex(text: &[u8], string: &mut Vec<u8>) {
 }
 
 /// Appends a string in parentheses (table 3). A line end of any kind in it is a line feed.
-pub(super) fn literal(text: &[u8], string: &mut Vec<u8>) {
+pub(crate) fn literal(text: &[u8], string: &mut Vec<u8>) {
     let mut bytes = text.iter().copied().peekable();
     while let Some(byte) = bytes.next() {
         let escaped = if byte == b'\\' { bytes.next() } else { None };
@@ -61,7 +61,7 @@ pub(super) fn literal(text: &[u8], string: &mut Vec<u8>) {
 
 /// Writers produce `--5`, `1.2.3`, `0.00-5` and `-`. Like the major readers, this takes one sign and
 /// as much as makes a number, or else zero.
-pub(super) fn real(text: &[u8]) -> f64 {
+pub(crate) fn real(text: &[u8]) -> f64 {
     let signs = text.iter().take_while(|byte| matches!(byte, b'+' | b'-')).count();
     let mut points = 0;
     let is_part = |byte: &&u8| {

@@ -1,0 +1,105 @@
+//! Prices reading an object that is not content, such as a colour space, a shading or a font, with all
+//! that it refers to. A parser reads an object again for each reference to it, so each counts.
+
+use super::{Walk, steps};
+use crate::Value;
+use crate::check::early::Step;
+use crate::read::pages::Objects;
+
+/// The work of a reference that has been followed before.
+const REFERENCE_WORK: u64 = 64;
+
+/// The keys that lead to content or back up the file, or to data that has a price of its own.
+const NOT_FOLLOWED: [&str; 9] = [
+    "CharProcs",
+    "Resources",
+    "SMask",
+    "Parent",
+    "P",
+    "Metadata",
+    "PieceInfo",
+    "ToUnicode",
+    "FontFile2",
+];
+
+/// An object whose references are being followed.
+struct Reading {
+    number: Option<u32>,
+    steps: u64,
+    references: Vec<u32>,
+}
+
+impl Reading {
+    fn of(number: Option<u32>, value: &Value) -> Self {
+        let mut reading =
+            Self { number, steps: value.size() * steps::VALUE, references: Vec::new() };
+        let mut values = vec![value];
+        while let Some(value) = values.pop() {
+            let is_followed = |key: &[u8]| !NOT_FOLLOWED.iter().any(|it| it.as_bytes() == key);
+            let entries = value.entries().iter().filter(|(key, _)| is_followed(key));
+            let inner = entries.map(|(_, value)| value).chain(value.as_array().unwrap_or_default());
+            for value in inner {
+                match value {
+                    Value::Array(_) | Value::Dictionary(_) => values.push(value),
+                    _ => reading.references.extend(value.number()),
+                }
+            }
+        }
+        reading.references.extend(value.number());
+        reading
+    }
+}
+
+impl Walk<'_, '_> {
+    /// The steps of reading `value`.
+    pub(super) async fn weigh(&mut self, value: &Value) -> Step<u64> {
+        match value {
+            Value::Array(_) | Value::Dictionary(_) | Value::Reference(_) => {
+                Box::pin(self.add_up(Reading::of(None, value))).await
+            }
+            _ => Ok(0),
+        }
+    }
+
+    pub(super) async fn weigh_object(&mut self, number: u32) -> Step<u64> {
+        self.add_up(Reading { number: None, steps: 0, references: vec![number] }).await
+    }
+
+    async fn add_up(&mut self, mut reading: Reading) -> Step<u64> {
+        let mut outer = Vec::new();
+        loop {
+            let steps = match reading.references.pop() {
+                Some(number) => {
+                    self.file.work(REFERENCE_WORK)?;
+                    let Some(&known) = self.data.get(&number) else {
+                        // A reference back to an object that is being read finds this, and adds nothing.
+                        self.data.insert(number, 0);
+                        let inner = self.start_reading(number).await?;
+                        outer.push(std::mem::replace(&mut reading, inner));
+                        continue;
+                    };
+                    known
+                }
+                None => {
+                    self.data.extend(reading.number.map(|number| (number, reading.steps)));
+                    let Some(next) = outer.pop() else { return Ok(reading.steps) };
+                    std::mem::replace(&mut reading, next).steps
+                }
+            };
+            reading.steps = reading.steps.saturating_add(steps);
+        }
+    }
+
+    async fn start_reading(&mut self, number: u32) -> Step<Reading> {
+        let (value, is_stream) = self.file.object(number).await?;
+        let mut reading = Reading::of(Some(number), &value);
+        if is_stream && let Some(stream) = self.file.stream(number).await? {
+            let seen = self.file.check_data(&stream).await?;
+            // Parsers keep a colour profile, and the program of a composite font.
+            let is_profile = !value.get("N").is_null() && value.get("FunctionType").is_null();
+            let is_kept = is_profile || value.get("Subtype").as_name() == Some(b"CIDFontType0C");
+            reading.steps += if is_kept { 0 } else { steps::decoding(seen) };
+        }
+        Ok(reading)
+    }
+}

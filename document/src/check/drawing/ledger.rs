@@ -1,0 +1,213 @@
+//! The totals of a file's drawing, and their limits.
+
+use super::{Drawing, PageSize};
+use crate::error::{Error, Result};
+use pdfbound::outcomes::Setting;
+use pdfbound::{Cause, Settings};
+
+/// The counts that add up, and that a use multiplies. They saturate.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cost {
+    pub(super) operations: u64,
+    pub(super) steps: u64,
+    pub(super) content: u64,
+    pub(super) text: u64,
+    /// The characters that the text stands for, at most.
+    pub(super) letters: u64,
+    pub(super) pixels: u64,
+}
+
+impl Cost {
+    pub(super) fn of_steps(steps: u64) -> Self {
+        Self { steps, ..Self::default() }
+    }
+
+    /// This, with `times` uses of `other`.
+    #[must_use]
+    pub(super) fn plus(self, times: u64, other: Self) -> Self {
+        let sum = |own: u64, more: u64| own.saturating_add(more.saturating_mul(times));
+        Self {
+            operations: sum(self.operations, other.operations),
+            steps: sum(self.steps, other.steps),
+            content: sum(self.content, other.content),
+            text: sum(self.text, other.text),
+            letters: sum(self.letters, other.letters),
+            pixels: sum(self.pixels, other.pixels),
+        }
+    }
+}
+
+/// The limit on one count.
+#[derive(Clone, Copy)]
+pub(super) struct Limit {
+    pub(super) most: u64,
+    /// What to raise, and its value.
+    setting: (Setting, u64),
+    /// What a file is told that passes it.
+    words: &'static str,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    operations: Limit,
+    visits: Limit,
+    steps: Limit,
+    content: Limit,
+    text: Limit,
+    page_text: Limit,
+    pixels: Limit,
+    codes: Limit,
+    values: Limit,
+    pub(super) nesting: Limit,
+    pub(super) saves: Limit,
+}
+
+impl Limits {
+    #[rustfmt::skip]
+    fn new(settings: &Settings, file_size: u64) -> Self {
+        use Setting::*;
+        const KI: u64 = 1 << 10;
+        const MI: u64 = 1 << 20;
+        // By default a limit is a base, and so much more for each byte of the file.
+        let limit = |setting, base: u64, per_byte: u64, words| {
+            let default = base.saturating_add(file_size.saturating_mul(per_byte));
+            let most = settings.drawing_limit(setting).unwrap_or(default);
+            Limit { most, setting: (setting, most), words }
+        };
+        let max_decoded = settings.max_decoded();
+        let content = limit(MaxDecoded, max_decoded, 256, "too many bytes of content are drawn");
+        Self {
+            operations: limit(MaxOperations, MI, 32, "too many operations are drawn"),
+            visits: limit(MaxOperations, MI, 32, "the page tree takes too many visits"),
+            steps: limit(MaxSteps, 24 * MI, 512, "the pages take a parser too many steps"),
+            content: Limit { setting: (MaxDecoded, max_decoded), ..content },
+            text: limit(MaxText, MI, 32, "too many bytes of text are shown"),
+            page_text: limit(MaxPageText, 256 * KI, 1, "too many bytes of text are shown on one page"),
+            pixels: limit(MaxPixels, 512 * MI, 8192, "too many bytes of pixels are drawn"),
+            codes: limit(MaxCodes, 4 * MI, 16, "the fonts' ranges have too many codes"),
+            values: limit(MaxValues, MI, 16, "the object streams hold too many values"),
+            nesting: limit(MaxNesting, 64, 0, "forms are nested too deeply"),
+            saves: limit(MaxSaves, 64 * KI, 0, "too many graphics states are saved at once"),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(in crate::check) struct Ledger {
+    pub(super) limits: Limits,
+    pub(super) total: Cost,
+    /// The total before the latest page.
+    pub(super) before_page: Cost,
+    pages: u64,
+    /// Whether the latest page is still being priced.
+    is_on_page: bool,
+    largest_page: Option<PageSize>,
+    visits: u64,
+    codes: u64,
+    values: u64,
+}
+
+impl Ledger {
+    pub(in crate::check) fn new(settings: &Settings, file_size: u64) -> Self {
+        Self::empty(Limits::new(settings, file_size))
+    }
+
+    fn empty(limits: Limits) -> Self {
+        Self {
+            limits,
+            total: Cost::default(),
+            before_page: Cost::default(),
+            pages: 0,
+            is_on_page: false,
+            largest_page: None,
+            visits: 0,
+            codes: 0,
+            values: 0,
+        }
+    }
+
+    pub(in crate::check) fn drawing(&self) -> Drawing {
+        let Cost { operations, steps, text: text_bytes, pixels: image_bytes, .. } = self.total;
+        let Self { pages, largest_page, .. } = *self;
+        Drawing { pages, operations, steps, text_bytes, image_bytes, largest_page }
+    }
+
+    /// Forgets the pages, which are to be priced again. The object streams stay counted.
+    pub(in crate::check) fn forget_pages(&mut self) {
+        *self = Self { values: self.values, ..Self::empty(self.limits) };
+    }
+
+    pub(super) fn pages(&self) -> u64 {
+        self.pages
+    }
+
+    pub(super) fn start_page(&mut self, size: PageSize) {
+        self.pages += 1;
+        self.is_on_page = true;
+        self.before_page = self.total;
+        let area = |size: PageSize| size.width * size.height;
+        if self.largest_page.is_none_or(|largest| area(size) > area(largest)) {
+            self.largest_page = Some(size);
+        }
+    }
+
+    pub(super) fn end_page(&mut self) {
+        self.is_on_page = false;
+    }
+
+    /// Adds `times` uses of `cost`, which lies in `object`.
+    pub(super) fn add(&mut self, times: u64, cost: Cost, object: u32) -> Result<()> {
+        self.total = self.total.plus(times, cost);
+        self.judge(self.total, object)
+    }
+
+    /// Fails if `total` is over a limit. Steps come last, since the others say more.
+    pub(super) fn judge(&self, total: Cost, object: u32) -> Result<()> {
+        let Limits { operations, content, text, page_text, pixels, steps, .. } = self.limits;
+        self.hold(total.operations, operations, object)?;
+        self.hold(total.content, content, object)?;
+        self.hold(total.text.saturating_sub(self.before_page.text), page_text, object)?;
+        self.hold(total.text, text, object)?;
+        self.hold(total.pixels, pixels, object)?;
+        self.hold(total.steps, steps, object)
+    }
+
+    pub(super) fn add_visit(&mut self, object: u32) -> Result<()> {
+        self.visits += 1;
+        self.hold(self.visits, self.limits.visits, object)
+    }
+
+    pub(super) fn add_codes(&mut self, codes: u64, object: u32) -> Result<()> {
+        self.codes = self.codes.saturating_add(codes);
+        self.hold(self.codes, self.limits.codes, object)
+    }
+
+    pub(in crate::check) fn values_left(&self) -> u64 {
+        self.limits.values.most.saturating_sub(self.values)
+    }
+
+    pub(in crate::check) fn add_values(&mut self, values: u64, object: u32) -> Result<()> {
+        self.values = self.values.saturating_add(values);
+        self.hold(self.values, self.limits.values, object)
+    }
+
+    /// Fails if `count` is over `limit`.
+    pub(super) fn hold(&self, count: u64, limit: Limit, object: u32) -> Result<()> {
+        if count <= limit.most {
+            return Ok(());
+        }
+        let (setting, value) = limit.setting;
+        let error = pdfbound::Error::over(Cause::DrawingLimit, setting, value);
+        Err(self.refuse(error.saying(limit.words), object))
+    }
+
+    /// The refusal of something that no setting lets pass.
+    pub(super) fn endless(&self, words: &'static str, object: u32) -> Error {
+        self.refuse(pdfbound::Error::new(Cause::DrawingLimit).saying(words), object)
+    }
+
+    fn refuse(&self, limit: pdfbound::Error, object: u32) -> Error {
+        let limit = limit.in_object(object.into());
+        if self.is_on_page { Error::OnPage(self.pages, limit) } else { limit.into() }
+    }
+}
