@@ -40,6 +40,9 @@ pub enum Value {
 }
 
 impl Value {
+    /// The bytes of a name or a string that count as one more value in a [size](Self::size).
+    pub(crate) const TEXT_PER_VALUE: u64 = 16;
+
     /// The entry of a dictionary. It is null if there is none, or if this is no dictionary.
     pub fn get(&self, key: impl AsRef<[u8]>) -> &Self {
         let Self::Dictionary(entries) = self else { return &Self::Null };
@@ -59,10 +62,10 @@ impl Value {
         if let Self::Dictionary(entries) = self { entries } else { &[] }
     }
 
-    /// The values and keys in it, with one more for each 16 bytes of their text. The parser has
+    /// The values and keys in it, with more for long names and strings. The parser has
     /// limited its depth.
     pub(crate) fn size(&self) -> u64 {
-        let of_text = |text: &[u8]| 1 + text.len() as u64 / 16;
+        let of_text = |text: &[u8]| 1 + text.len() as u64 / Self::TEXT_PER_VALUE;
         match self {
             Self::Name(text) | Self::String(text) => of_text(text),
             Self::Array(items) => 1 + items.iter().map(Self::size).sum::<u64>(),

@@ -16,7 +16,7 @@ impl SettingsBuilder {
     }
 
     /// The steps that a parser takes to go through the pages. Each page, form, font, operation and
-    /// operand has a price in them. By default it is 24 Mi, and 512 for each byte of the file.
+    /// operand has a price in them. By default it is 18 Mi, and 1,024 for each byte of the file.
     pub fn max_steps(self, max_steps: u64) -> Self {
         self.limit_drawing(Setting::MaxSteps, max_steps)
     }

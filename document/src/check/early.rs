@@ -16,9 +16,14 @@ use crate::read::syntax::Keep;
 use crate::{Location, Reference, Value};
 use pdfbound::Budget;
 use pdfbound::outcomes::Setting;
+use std::collections::BTreeMap;
 
 /// What a value may take beyond its usual limit for each object of the file: a place in `/Kids`.
 const BYTES_PER_OBJECT: u64 = 64;
+/// The bytes in which a producer writes a value, and what an object may have besides. Any more are
+/// blanks: a parser reads them, and they add nothing to the value.
+const VALUE_BYTES: u64 = 24;
+const MIN_BLANKS: u64 = 64;
 /// What the first reading of a member of an object stream adds to the allowance. The file's size has
 /// not paid for text that is compressed.
 const MEMBER_WORK: u64 = 4096;
@@ -63,9 +68,19 @@ pub(super) struct Seen {
 pub(super) struct Early<'w, 'a> {
     pub(super) checker: &'w mut Checker<'a>,
     pub(super) progress: &'w mut Progress,
+    /// The blanks in each object that has been read and has any.
+    blanks: BTreeMap<u32, u64>,
 }
 
-impl<'a> Early<'_, 'a> {
+impl<'w, 'a> Early<'w, 'a> {
+    pub(super) fn new(checker: &'w mut Checker<'a>, progress: &'w mut Progress) -> Self {
+        Self { checker, progress, blanks: BTreeMap::new() }
+    }
+
+    pub(super) fn blanks(&self, number: Option<u32>) -> u64 {
+        number.and_then(|number| self.blanks.get(&number)).copied().unwrap_or(0)
+    }
+
     pub(super) fn budget(&self) -> &'a Budget<'a> {
         self.checker.measurer.reader.budget
     }
@@ -102,6 +117,11 @@ impl<'a> Early<'_, 'a> {
             None => return Ok((Value::Null, false)),
             Some(Location::File { offset, .. }) => {
                 let read = reader.read(Placed { offset, number }, keep).await;
+                if let (Ok((_, parsed)), Keep::All(_)) = (&read, keep) {
+                    let len = parsed.stream.unwrap_or(parsed.end).saturating_sub(offset);
+                    let blanks = len.saturating_sub(MIN_BLANKS + parsed.value.size() * VALUE_BYTES);
+                    self.blanks.extend((blanks > 0).then_some((number, blanks)));
+                }
                 read.map(|(_, parsed)| (parsed.value, parsed.stream.is_some()))
             }
             Some(Location::Packed { .. }) => {

@@ -150,7 +150,7 @@ impl Checker<'_> {
         if upload {
             Box::pin(self.check_unlisted(progress)).await?;
         }
-        Box::pin(pixels::charge_false_labels(Early { checker: self, progress })).await
+        Box::pin(pixels::charge_false_labels(Early::new(self, progress))).await
     }
 
     /// Completes a table that was rebuilt. The object streams' bytes are charged where they are checked.
@@ -176,7 +176,7 @@ impl Checker<'_> {
         let found = file.rebuilt.iter().flat_map(|rebuilt| &rebuilt.unlisted_containers);
         containers.extend(found.map(|container| container.number));
         progress.ledger.forget_pages();
-        let mut file = Early { checker: self, progress };
+        let mut file = Early::new(self, progress);
         for number in containers {
             if let Some(stream) = file.stream(number).await? {
                 file.check_data(&stream).await?;

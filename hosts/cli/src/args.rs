@@ -120,7 +120,7 @@ struct Drawing {
     /// Operations, with every use of a form [default: 1Mi, and 32 a byte of the file]
     #[arg(long, value_name = "N", value_parser = units::amount, allow_hyphen_values = true)]
     max_operations: Option<u64>,
-    /// Steps that a parser takes to go through the pages [default: 24Mi, and 512 a byte]
+    /// Steps that a parser takes to go through the pages [default: 18Mi, and 1024 a byte]
     #[arg(long, value_name = "N", value_parser = units::amount, allow_hyphen_values = true)]
     max_steps: Option<u64>,
     /// Text that is shown [default: 1MiB, and 32 a byte]

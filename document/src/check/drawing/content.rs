@@ -92,6 +92,9 @@ impl Walk<'_, '_> {
                     counts
                 }
             };
+            if parts.len() > 1 {
+                self.charge(content, Cost::of_steps(counts.filters * steps::OPEN_FILTER), first)?;
+            }
             self.apply(content, &counts, first).await?;
         }
         Ok(())
@@ -111,6 +114,7 @@ impl Walk<'_, '_> {
         let mut of_inline_codecs = 0u64;
         while let Some(&number) = parts.split_off_first() {
             let Some(stream) = self.file.stream(number).await? else { break };
+            tally.counts.filters += stream.chain.filters.len() as u64;
             if stream.chain.has_codec() {
                 let seen = self.file.check(&stream, Usage::Content, None).await?;
                 tally.add_unknown(seen.bytes);
@@ -149,6 +153,7 @@ impl Walk<'_, '_> {
         content.left_saved += counts.saves.now;
         let ledger = self.file.ledger();
         ledger.hold(content.saves, ledger.limits.saves, object)?;
+        ledger.note_dashes(counts.dashes, object)?;
         let copied = content.left_stacked.saturating_mul(counts.pushes);
         content.left_stacked += counts.stacked;
         let mut cost = counts.cost.plus(copied, Cost::of_steps(steps::COPIED));
@@ -157,6 +162,7 @@ impl Walk<'_, '_> {
         if counts.is_unknown {
             content.level = 0;
         }
+        let mut dearest_state = 0;
         for (place, named) in counts.names.iter().enumerate() {
             self.file.work(USE_WORK + scope.depth() as u64 * LOOKUP_WORK)?;
             let found = scope.find_all(named.kind, &named.name);
@@ -164,8 +170,12 @@ impl Walk<'_, '_> {
             for entry in found.entries.into_iter().flatten() {
                 let steps = self.name(content, counts, place, entry).await?;
                 cost = cost.plus(named.times, Cost::of_steps(steps));
+                if matches!(named.kind, Kind::ColourSpace | Kind::GraphicsState) {
+                    dearest_state = dearest_state.max(steps / steps::READINGS_PER_COPY);
+                }
             }
         }
+        cost = cost.plus(counts.saves.all, Cost::of_steps(dearest_state));
         for (&object, &times) in &counts.painted {
             content.add_use(object, Role::Paint, State::default(), times);
         }

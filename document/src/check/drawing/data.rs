@@ -51,6 +51,12 @@ impl Reading {
 }
 
 impl Walk<'_, '_> {
+    /// The steps of parsing a value of this [size](Value::size), without what it refers to. If it is
+    /// object `number`, its blanks count too.
+    pub(super) fn reading(&self, number: Option<u32>, size: u64) -> u64 {
+        size * steps::VALUE + self.file.blanks(number) / steps::BYTES_PER_STEP
+    }
+
     /// The steps of reading `value`.
     pub(super) async fn weigh(&mut self, value: &Value) -> Step<u64> {
         match value {
@@ -93,6 +99,7 @@ impl Walk<'_, '_> {
     async fn start_reading(&mut self, number: u32) -> Step<Reading> {
         let (value, is_stream) = self.file.object(number).await?;
         let mut reading = Reading::of(Some(number), &value);
+        reading.steps = self.reading(Some(number), value.size());
         if is_stream && let Some(stream) = self.file.stream(number).await? {
             let seen = self.file.check_data(&stream).await?;
             // Parsers keep a colour profile, and the program of a composite font.

@@ -17,13 +17,15 @@ const USE_WORK: u64 = 128;
 /// A ligature or an emoji is up to this many letters. Where a code stands for more, each byte of the
 /// font's text counts as the longest.
 const ORDINARY_LETTERS: u64 = 16;
+/// The price of a letter covers a search of this many widths.
+const ORDINARY_WIDTHS: u64 = 2048;
 
 /// A font that is more than plain, by its place in [`Fonts`] from 1.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct FontId(usize);
 
 impl FontId {
-    /// Any font whose text draws nothing, and stands for about as many letters as it has bytes.
+    /// Any font whose text draws nothing, and takes no more than the usual steps.
     pub(super) const PLAIN: Self = Self(0);
 }
 
@@ -36,7 +38,7 @@ struct Glyph {
 
 #[derive(Default)]
 struct Font {
-    letters_per_byte: u64,
+    steps_per_byte: u64,
     glyphs: Vec<Glyph>,
     resources: Dictionary,
     is_selected: bool,
@@ -67,8 +69,8 @@ impl Fonts {
         self.get(font).is_some_and(|font| !font.glyphs.is_empty())
     }
 
-    pub(super) fn letters_per_byte(&self, font: FontId) -> u64 {
-        self.get(font).map_or(1, |font| font.letters_per_byte)
+    pub(super) fn steps_per_byte(&self, font: FontId) -> u64 {
+        self.get(font).map_or(steps::LETTER, |font| font.steps_per_byte)
     }
 
     pub(super) fn resources(&self, font: FontId) -> &Dictionary {
@@ -93,26 +95,23 @@ impl Walk<'_, '_> {
         let mut font = resolve(&mut self.file, value.clone()).await?;
         let to_unicode = self.map(font.get("ToUnicode").number()).await?;
         let encoding = self.map(font.get("Encoding").number()).await?;
-        self.widths(&font, object).await?;
+        let widths = self.widths(&font, object).await?;
         let codes = to_unicode.codes.saturating_add(encoding.codes);
         let once = Cost::of_steps(steps::NEW_FONT).plus(codes, Cost::of_steps(steps::CODE));
         self.file.ledger().add(1, once, object)?;
-        let parts = [steps::FONT, to_unicode.steps, encoding.steps, self.weigh(&font).await?];
+        let own = steps::FONT + self.reading(value.number(), 0);
+        let parts = [own, to_unicode.steps, encoding.steps, self.weigh(&font).await?];
         let mut loaded =
             Loaded { font: FontId::PLAIN, steps: parts.into_iter().fold(0, u64::saturating_add) };
 
-        let letters_per_byte =
-            if to_unicode.letters > ORDINARY_LETTERS { to_unicode.letters } else { 1 };
+        let letters = if to_unicode.letters > ORDINARY_LETTERS { to_unicode.letters } else { 1 };
+        let searching = if widths > ORDINARY_WIDTHS { widths / steps::WIDTHS_PER_STEP } else { 0 };
+        let steps_per_byte = letters * steps::LETTER + searching;
         let glyphs = self.glyphs(&mut font).await?;
-        if letters_per_byte > 1 || !glyphs.is_empty() {
+        if steps_per_byte > steps::LETTER || !glyphs.is_empty() {
             let resources =
                 self.resources.dictionary(&mut self.file, font.take("Resources")).await?;
-            self.fonts.special.push(Font {
-                letters_per_byte,
-                glyphs,
-                resources,
-                is_selected: false,
-            });
+            self.fonts.special.push(Font { steps_per_byte, glyphs, resources, is_selected: false });
             loaded.font = FontId(self.fonts.special.len());
         }
         self.fonts.by_number.extend(value.number().map(|number| (number, loaded)));

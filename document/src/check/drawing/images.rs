@@ -30,7 +30,7 @@ impl Walk<'_, '_> {
                 once = once.saturating_add(own.price / steps::SAMPLES_PER_STEP);
             }
             self.file.ledger().add(1, Cost::of_steps(once), next)?;
-            let steps = dictionary.size() * steps::VALUE;
+            let steps = self.reading(Some(next), dictionary.size());
             let own = Cost { pixels: own.price, steps, ..Cost::default() };
             cost = cost.plus(1, own);
             // Many images may share a mask.

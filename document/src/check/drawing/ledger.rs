@@ -1,6 +1,6 @@
 //! The totals of a file's drawing, and their limits.
 
-use super::{Drawing, PageSize};
+use super::{Drawing, PageSize, steps};
 use crate::error::{Error, Result};
 use pdfbound::outcomes::Setting;
 use pdfbound::{Cause, Settings};
@@ -12,8 +12,8 @@ pub(super) struct Cost {
     pub(super) steps: u64,
     pub(super) content: u64,
     pub(super) text: u64,
-    /// The characters that the text stands for, at most.
-    pub(super) letters: u64,
+    /// The words in the text. Each string begins one.
+    pub(super) words: u64,
     pub(super) pixels: u64,
 }
 
@@ -31,7 +31,7 @@ impl Cost {
             steps: sum(self.steps, other.steps),
             content: sum(self.content, other.content),
             text: sum(self.text, other.text),
-            letters: sum(self.letters, other.letters),
+            words: sum(self.words, other.words),
             pixels: sum(self.pixels, other.pixels),
         }
     }
@@ -79,7 +79,7 @@ impl Limits {
         Self {
             operations: limit(MaxOperations, MI, 32, "too many operations are drawn"),
             visits: limit(MaxOperations, MI, 32, "the page tree takes too many visits"),
-            steps: limit(MaxSteps, 24 * MI, 512, "the pages take a parser too many steps"),
+            steps: limit(MaxSteps, 18 * MI, 1024, "the pages take a parser too many steps"),
             content: Limit { setting: (MaxDecoded, max_decoded), ..content },
             text: limit(MaxText, MI, 32, "too many bytes of text are shown"),
             page_text: limit(MaxPageText, 256 * KI, 1, "too many bytes of text are shown on one page"),
@@ -105,6 +105,7 @@ pub(in crate::check) struct Ledger {
     visits: u64,
     codes: u64,
     values: u64,
+    longest_dashes: u64,
 }
 
 impl Ledger {
@@ -123,6 +124,7 @@ impl Ledger {
             visits: 0,
             codes: 0,
             values: 0,
+            longest_dashes: 0,
         }
     }
 
@@ -180,6 +182,13 @@ impl Ledger {
     pub(super) fn add_codes(&mut self, codes: u64, object: u32) -> Result<()> {
         self.codes = self.codes.saturating_add(codes);
         self.hold(self.codes, self.limits.codes, object)
+    }
+
+    /// Adds the steps of a pattern of dashes that is longer than any before it.
+    pub(super) fn note_dashes(&mut self, len: u64, object: u32) -> Result<()> {
+        let more = steps::dashes(len).saturating_sub(steps::dashes(self.longest_dashes));
+        self.longest_dashes = self.longest_dashes.max(len);
+        self.add(1, Cost::of_steps(more), object)
     }
 
     pub(in crate::check) fn values_left(&self) -> u64 {

@@ -28,7 +28,7 @@ pub(super) use ledger::Ledger;
 
 use super::early::{Early, Step};
 use crate::read::pages::{self as tree, Cache, Resources};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// What a file's pages ask of a parser, with every use counted. If the file is refused, these are the
@@ -96,8 +96,8 @@ struct Walk<'w, 'a> {
     fonts: fonts::Fonts,
     /// Each character map, with the number of the one that it builds on.
     maps: BTreeMap<u32, (ranges::Map, Option<u32>)>,
-    /// The descendant fonts whose widths have been counted.
-    widths: BTreeSet<u32>,
+    /// The number of widths in each descendant font.
+    widths: BTreeMap<u32, u64>,
     states: BTreeMap<u32, Effect>,
     /// The steps of reading each object that is not content, with all that it refers to.
     data: BTreeMap<u32, u64>,
@@ -116,7 +116,7 @@ pub(super) async fn price(file: Early<'_, '_>) -> Step<()> {
         images: BTreeMap::new(),
         fonts: fonts::Fonts::default(),
         maps: BTreeMap::new(),
-        widths: BTreeSet::new(),
+        widths: BTreeMap::new(),
         states: BTreeMap::new(),
         data: BTreeMap::new(),
     };

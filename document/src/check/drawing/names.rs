@@ -29,7 +29,7 @@ impl Walk<'_, '_> {
         self.file.work(scope.depth() as u64 * DICTIONARY_WORK)?;
         let mut price = 0u64;
         for table in scope.nearest() {
-            let reading = table.size.min(steps::MAX_LISTED) * steps::VALUE;
+            let reading = self.reading(table.number, table.size.min(steps::MAX_LISTED));
             price = price.saturating_add(reading).saturating_add(*table.price.get().unwrap_or(&0));
         }
         Ok(price.min(u64::MAX / 2))
@@ -52,16 +52,19 @@ impl Walk<'_, '_> {
             return Ok(known);
         }
         let mut state = resolve(&mut self.file, value.clone()).await?;
-        let mut effect = Effect::default();
+        let mut effect = Effect { steps: self.reading(value.number(), 0), ..Effect::default() };
         if let Some(font) = resolve(&mut self.file, state.take("Font")).await?.as_list().first() {
             let Loaded { font, steps } = self.font(font).await?;
-            effect = Effect { font: Some(font), steps, mask: None };
+            effect.font = Some(font);
+            effect.steps = effect.steps.saturating_add(steps);
         }
         let mask = resolve(&mut self.file, state.take("SMask")).await?;
         if !mask.is_null() {
             effect.mask = Some(mask.get("G").number().unwrap_or(0));
             effect.steps = effect.steps.saturating_add(self.weigh(mask.get("TR")).await?);
         }
+        let dashes = self.weigh(state.get("D")).await? / steps::VALUE;
+        self.file.ledger().note_dashes(dashes, value.number().unwrap_or(self.page))?;
         effect.steps = effect.steps.saturating_add(self.weigh(&state).await?);
         self.states.extend(value.number().map(|number| (number, effect)));
         Ok(effect)
@@ -81,6 +84,7 @@ impl Walk<'_, '_> {
     }
 
     async fn properties(&mut self, value: &Value) -> Step<u64> {
-        Ok(resolve(&mut self.file, value.clone()).await?.size() * steps::VALUE)
+        let size = resolve(&mut self.file, value.clone()).await?.size();
+        Ok(self.reading(value.number(), size))
     }
 }

@@ -83,8 +83,8 @@ impl Walk<'_, '_> {
         }
 
         let ledger = self.file.ledger();
-        let letters = ledger.total.letters - ledger.before_page.letters;
-        ledger.add(1, Cost::of_steps(steps::ordering(letters)), self.page)?;
+        let words = ledger.total.words - ledger.before_page.words;
+        ledger.add(1, Cost::of_steps(steps::ordering(words)), self.page)?;
         ledger.end_page();
         Ok(())
     }
@@ -128,7 +128,8 @@ impl Walk<'_, '_> {
     async fn annotation(&mut self, content: &mut Content, annotation: Value) -> Step<()> {
         let object = annotation.number().unwrap_or(self.page);
         let mut annotation = resolve(&mut self.file, annotation).await?;
-        let mut cost = Cost::of_steps(steps::ANNOTATION + annotation.size() * steps::VALUE);
+        let mut cost =
+            Cost::of_steps(steps::ANNOTATION + self.reading(Some(object), annotation.size()));
         let mut appearances = resolve(&mut self.file, annotation.take("AP")).await?;
         let is_remade = self.remakes_fields || appearances.get("N").is_null();
         for key in ["N", "R", "D"] {
@@ -145,9 +146,11 @@ impl Walk<'_, '_> {
             let mut field = resolve(&mut self.file, annotation.take("Parent")).await?;
             let own = ["V", "Contents", "DA", "Opt"].map(|key| annotation.take(key));
             for text in own.into_iter().chain(["V", "DA", "Opt"].map(|key| field.take(key))) {
-                cost.letters += resolve(&mut self.file, text).await?.size() * 16;
+                let letters =
+                    (resolve(&mut self.file, text).await?.size() - 1) * Value::TEXT_PER_VALUE;
+                cost.steps += letters * steps::LETTER;
+                cost.words += letters / 4;
             }
-            cost.steps += cost.letters * steps::LETTER;
         }
         self.charge(content, cost, object)
     }

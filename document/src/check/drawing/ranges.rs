@@ -80,43 +80,52 @@ impl Walk<'_, '_> {
     }
 
     /// Counts the ranges of widths (9.7.4.3) in `font`, which lies in `object`, and in its descendants.
-    pub(super) async fn widths(&mut self, font: &Value, object: u32) -> Step<()> {
-        self.own_widths(font, object).await?;
+    /// Returns how many entries a parser searches for a width.
+    pub(super) async fn widths(&mut self, font: &Value, object: u32) -> Step<u64> {
+        let mut entries = self.own_widths(font, object).await?;
         let descendants = resolve(&mut self.file, font.get("DescendantFonts").clone()).await?;
         for descendant in descendants.as_list() {
             let number = descendant.number();
-            if number.is_none_or(|number| self.widths.insert(number)) {
-                let descendant = resolve(&mut self.file, descendant.clone()).await?;
-                self.own_widths(&descendant, number.unwrap_or(object)).await?;
-            }
+            let own = match number.and_then(|number| self.widths.get(&number)) {
+                Some(&known) => known,
+                None => {
+                    let descendant = resolve(&mut self.file, descendant.clone()).await?;
+                    self.own_widths(&descendant, number.unwrap_or(object)).await?
+                }
+            };
+            self.widths.extend(number.map(|number| (number, own)));
+            entries += own;
         }
-        Ok(())
+        Ok(entries)
     }
 
-    async fn own_widths(&mut self, font: &Value, object: u32) -> Step<()> {
+    async fn own_widths(&mut self, font: &Value, object: u32) -> Step<u64> {
+        let mut entries = 0;
         // A range is a first code, a last one, and its one or three metrics.
         for (key, range_len) in [("W", 3), ("W2", 5)] {
             let Value::Array(items) = resolve(&mut self.file, font.get(key).clone()).await? else {
                 continue;
             };
-            let (mut numbers, mut codes) = (Vec::new(), 0u64);
+            let mut numbers = Vec::new();
             for item in items {
-                match resolve(&mut self.file, item).await? {
+                let codes = match resolve(&mut self.file, item).await? {
                     Value::Array(widths) => {
-                        codes += widths.len() as u64;
-                        numbers.clear();
+                        entries += widths.len() as u64;
+                        widths.len() as u64
                     }
-                    other => numbers.extend(other.as_real()),
-                }
-                if numbers.len() == range_len {
-                    codes = codes
-                        .saturating_add((numbers[1] - numbers[0] + 1.0) as u64)
-                        .min(u64::MAX / 2);
-                    numbers.clear();
-                }
+                    other => {
+                        numbers.extend(other.as_real());
+                        if numbers.len() < range_len {
+                            continue;
+                        }
+                        entries += 1;
+                        (numbers[1] - numbers[0] + 1.0) as u64
+                    }
+                };
+                numbers.clear();
+                self.file.ledger().add_codes(codes, object)?;
             }
-            self.file.ledger().add_codes(codes, object)?;
         }
-        Ok(())
+        Ok(entries)
     }
 }

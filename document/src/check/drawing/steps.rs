@@ -4,46 +4,50 @@
 //! thing while it extracts text. `benches/dearest.rs` writes the files that these were measured on.
 
 use crate::check::early::Seen;
+use crate::measure::content::Operation;
 
-/// A kid of the page tree, and what a page adds to that.
-pub(super) const VISIT: u64 = 500;
-pub(super) const PAGE: u64 = 1000;
+/// A kid of the page tree, and what a page adds to that. MuPDF searches the kids for each page.
+pub(super) const VISIT: u64 = 2000;
+pub(super) const PAGE: u64 = 800;
 pub(super) const ANNOTATION: u64 = 500;
-/// A stream of a page's content.
+/// A stream of a page's content, and each of its filters if there are several. MuPDF opens all at once.
 pub(super) const PART: u64 = 250;
+pub(super) const OPEN_FILTER: u64 = 4000;
 /// Entering a form, a pattern's cell or a soft mask.
 pub(super) const FORM: u64 = 250;
 /// Drawing a glyph of a Type 3 font again. Parsers keep it parsed.
 pub(super) const GLYPH: u64 = 10;
 
-/// Any operation, and each of its operands.
-pub(super) const OPERATION: u64 = 4;
-pub(super) const OPERAND: u64 = 4;
 /// What an operation adds if a parser keeps an object for it: a path, a run of text or an image.
 pub(super) const OBJECT: u64 = 80;
-/// What an operation adds if it names a resource, or if it is one that parsers do not know.
+/// What it adds if it begins a part of a path, if it names a resource, or if parsers do not know it.
+pub(super) const SUBPATH: u64 = 24;
 pub(super) const NAME: u64 = 10;
 pub(super) const UNKNOWN: u64 = 20;
 /// A clip or a mark copies those that are in force. This is the price of each.
-pub(super) const COPIED: u64 = 2;
-/// A byte of text that is shown.
+pub(super) const COPIED: u64 = 4;
+/// Saving the state copies its colour space, which takes this part of the steps of reading that.
+pub(super) const READINGS_PER_COPY: u64 = 4;
+/// A letter that is shown.
 pub(super) const LETTER: u64 = 20;
-/// The bytes of content, of other data and of an inline image's pixels that make a step.
-pub(super) const BYTES_PER_STEP: u64 = 8;
+/// PDFium searches a font's widths for each byte that is shown. So many widths make a step.
+pub(super) const WIDTHS_PER_STEP: u64 = 128;
 
+/// The bytes of content, of other data and of an inline image's pixels that make a step.
+pub(super) const BYTES_PER_STEP: u64 = 5;
 /// The units of the budget's work that make a step, where a parser's filters do that work.
 const WORK_PER_STEP: u64 = 16;
 
 /// A value in a dictionary that a parser reads again at each use.
-pub(super) const VALUE: u64 = 4;
+pub(super) const VALUE: u64 = 6;
 /// The most values that count in one table of resources. A page's forms often all share its table.
 pub(super) const MAX_LISTED: u64 = 2048;
 
 /// Loading a font, which Poppler does for every one that a page or a form lists.
-pub(super) const FONT: u64 = 400;
+pub(super) const FONT: u64 = 600;
 /// What a font takes once, and each code of its ranges.
 pub(super) const NEW_FONT: u64 = 2000;
-pub(super) const CODE: u64 = 4;
+pub(super) const CODE: u64 = 1;
 /// The bytes and the codes of a map that make a step, each time that its font is loaded.
 pub(super) const MAP_BYTES_PER_STEP: u64 = 2;
 pub(super) const CODES_PER_STEP: u64 = 8;
@@ -51,12 +55,25 @@ pub(super) const CODES_PER_STEP: u64 = 8;
 /// The samples of a JPEG 2000 image that make a step. MuPDF decodes it even for text.
 pub(super) const SAMPLES_PER_STEP: u64 = 2;
 
+/// Any operation, with its operands. Poppler reports each one past the 33rd as an error.
+#[inline]
+pub(super) fn operation(operation: &Operation) -> u64 {
+    let Operation { operands, items, containers, .. } = *operation;
+    4 + 2 * operands + 12 * operands.saturating_sub(33) + 7 * items + 16 * containers
+}
+
+/// A file's longest pattern of dashes, which parsers copy with each saved state and each path. Real ones are short.
+pub(super) fn dashes(items: u64) -> u64 {
+    items.saturating_sub(32).saturating_mul(1 << 17)
+}
+
 /// Decoding a stream. Its filters may work long for few bytes.
 pub(super) fn decoding(stream: Seen) -> u64 {
     stream.bytes / BYTES_PER_STEP + stream.work / WORK_PER_STEP
 }
 
-/// Putting a page's letters in order, which takes Poppler longer than their number alone explains.
-pub(super) fn ordering(letters: u64) -> u64 {
-    letters.saturating_mul(letters) / 4096
+/// Putting the words of a page in order, as Poppler does for paragraphs. Words that each stand alone
+/// take it eight times as long, but only laying the page out would tell those apart.
+pub(super) fn ordering(words: u64) -> u64 {
+    words.saturating_mul(words) / 16
 }

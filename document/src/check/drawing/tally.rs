@@ -62,9 +62,10 @@ impl Pen {
     }
 }
 
-/// How far something nests.
+/// The states that some content saves: all of them, those that it leaves saved, and the most at once.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Depth {
+pub(super) struct Saves {
+    pub(super) all: u64,
     pub(super) now: u64,
     pub(super) peak: u64,
 }
@@ -83,10 +84,14 @@ pub(super) struct Named {
 #[derive(Default)]
 pub(super) struct Counts {
     pub(super) cost: Cost,
-    pub(super) saves: Depth,
+    pub(super) saves: Saves,
     /// The clips and marks that are in force at its end, and all that it adds.
     pub(super) stacked: u64,
     pub(super) pushes: u64,
+    /// The length of its longest pattern of dashes.
+    pub(super) dashes: u64,
+    /// The filters of its streams.
+    pub(super) filters: u64,
     pub(super) names: Vec<Named>,
     /// The uses of XObjects in other states, by their place in `names`.
     pub(super) in_states: BTreeMap<(usize, State), u64>,
@@ -145,6 +150,7 @@ struct Operands {
     names: [Vec<u8>; 2],
     name_count: usize,
     text: u64,
+    words: u64,
     /// The strings, if the font is a Type 3 one, and the bytes of those that were too long to keep.
     strings: Vec<u8>,
     unseen: u64,
@@ -187,6 +193,7 @@ impl Listener for Tally<'_> {
             }
             (_, None) => {
                 operands.text += len;
+                operands.words += len / 2;
                 operands.unseen += len;
             }
         }
@@ -200,6 +207,7 @@ impl Listener for Tally<'_> {
         }
         self.operands.name_count = 0;
         self.operands.text = 0;
+        self.operands.words = 0;
         self.operands.unseen = 0;
         self.operands.strings.clear();
     }
@@ -214,6 +222,7 @@ impl Operands {
         let is_hex = text.starts_with(b"<");
         if !is_kept && !is_hex && !inside.iter().any(|&byte| byte == b'\\' || byte == b'\r') {
             self.text += inside.len() as u64;
+            self.words += words(inside);
             return;
         }
         let before = self.strings.len();
@@ -221,11 +230,18 @@ impl Operands {
         spell(inside, &mut self.strings);
         let len = (self.strings.len() - before) as u64;
         self.text += len;
+        self.words += words(&self.strings[before..]);
         if !is_kept || self.strings.len() > Self::MAX_KEPT {
             self.strings.truncate(before);
             self.unseen += len;
         }
     }
+}
+
+fn words(string: &[u8]) -> u64 {
+    let pairs = string.iter().zip(string.iter().skip(1));
+    let later = pairs.filter(|&(&before, &byte)| (before == b' ') & (byte != b' '));
+    u64::from(string.first().is_some_and(|&first| first != b' ')) + later.count() as u64
 }
 
 impl<'a> Tally<'a> {
@@ -250,7 +266,7 @@ impl<'a> Tally<'a> {
         let operations = bytes / OPERATION_BYTES;
         let steps = operations.saturating_mul(steps::OBJECT);
         let worst =
-            Cost { operations, steps, content: bytes, text: bytes, letters: bytes, pixels: 0 };
+            Cost { operations, steps, content: bytes, text: bytes, words: operations, pixels: 0 };
         self.counts.cost = self.counts.cost.plus(1, worst);
         self.counts.is_unknown = true;
         for kind in [Kind::XObject, Kind::Pattern, Kind::GraphicsState, Kind::Font] {
@@ -277,17 +293,18 @@ impl<'a> Tally<'a> {
         let operands = operation.operands + operation.items;
         self.work += (1 + operands + operation.containers) * TOKEN_WORK;
         self.counts.cost.operations += u64::from(!operator.is_empty());
-        self.add_steps(steps::OPERATION + (operands + operation.containers) * steps::OPERAND);
+        self.add_steps(steps::operation(operation));
         let state = self.pen.state;
         match operator {
-            b"m" | b"l" | b"c" | b"v" | b"y" | b"h" | b"re" | b"n" | b"cm" | b"w" | b"J" | b"j" => {
-            }
+            b"l" | b"c" | b"v" | b"y" | b"n" | b"cm" | b"w" | b"J" | b"j" => {}
             b"BT" | b"ET" | b"Td" | b"TD" | b"Tm" | b"T*" | b"Tc" | b"Tw" | b"Tz" | b"TL" => {}
-            b"Ts" | b"Tr" | b"M" | b"d" | b"ri" | b"i" | b"d0" | b"d1" | b"MP" | b"BX" | b"EX" => {}
+            b"Ts" | b"Tr" | b"M" | b"ri" | b"i" | b"d0" | b"d1" | b"MP" | b"BX" | b"EX" => {}
             b"Tj" | b"TJ" | b"'" | b"\"" => self.show(),
             b"f" | b"F" | b"f*" => self.paint([state.fill, 0]),
             b"S" | b"s" => self.paint([0, state.stroke]),
             b"B" | b"B*" | b"b" | b"b*" => self.paint([state.fill, state.stroke]),
+            b"m" | b"re" | b"h" => self.add_steps(steps::SUBPATH),
+            b"d" => self.counts.dashes = self.counts.dashes.max(operation.items),
             b"q" => self.save(),
             b"Q" => self.restore(),
             b"W" | b"W*" => {
@@ -348,7 +365,8 @@ impl<'a> Tally<'a> {
         let State { font, fill, stroke, .. } = self.pen.state;
         self.paint([fill, stroke]);
         self.counts.cost.text += self.operands.text;
-        self.add_letters(self.operands.text.saturating_mul(self.fonts.letters_per_byte(font)));
+        self.counts.cost.words += self.operands.words;
+        self.add_steps(self.operands.text.saturating_mul(self.fonts.steps_per_byte(font)));
         if self.fonts.has_glyphs(font) {
             let shown = self.counts.shown.entry(font).or_insert_with(|| Box::new([0; 256]));
             for &code in &self.operands.strings {
@@ -361,15 +379,11 @@ impl<'a> Tally<'a> {
         }
     }
 
-    fn add_letters(&mut self, letters: u64) {
-        self.counts.cost.letters = self.counts.cost.letters.saturating_add(letters);
-        self.add_steps(letters.saturating_mul(steps::LETTER));
-    }
-
     fn save(&mut self) {
         self.pen.saved.push(self.pen.state);
         self.saved_clips.push(self.clips);
         let saves = &mut self.counts.saves;
+        saves.all += 1;
         saves.now += 1;
         saves.peak = saves.peak.max(saves.now);
     }
@@ -390,7 +404,7 @@ impl<'a> Tally<'a> {
     fn mark(&mut self, operator: &[u8]) {
         self.push();
         self.marks += 1;
-        self.add_letters(self.operands.text);
+        self.add_steps(self.operands.text * steps::LETTER);
         if operator == b"BDC" && self.operands.name_count == 2 {
             self.name(Kind::Properties, 1);
         }

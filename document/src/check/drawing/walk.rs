@@ -188,12 +188,14 @@ impl Walk<'_, '_> {
             Value::Name(subtype) => subtype == b"Image",
             _ => has_size && dictionary.get("BBox").is_null(),
         };
+        let of_resources = dictionary.get("Resources").number();
         let resources =
             self.resources.dictionary(&mut self.file, dictionary.take("Resources")).await?;
         let weight = resources.as_deref().map_or(0, size);
         let is_group = !dictionary.get("Group").is_null();
         let of_group = self.weigh(dictionary.get("Group")).await?;
-        let steps = of_group.saturating_add(dictionary.size() * steps::VALUE);
+        let steps = self.reading(Some(number), dictionary.size()) + self.reading(of_resources, 0);
+        let steps = steps.saturating_add(of_group);
         let form = Form { resources, steps, is_group, is_image };
         self.forms.insert(Some(number), &form, weight);
         Ok(Some(form))

@@ -72,7 +72,8 @@ impl<T, H> Resources<T, H> {
         let (size, _hold) = (table.size(), objects.hold(&table)?);
         let Value::Dictionary(listed) = table else { return Ok(None) };
         objects.work(listed.len() as u64 * prices::LISTED_NAME)?;
-        let mut table = Table { entries: Default::default(), size, price: OnceLock::new(), _hold };
+        let mut table =
+            Table { entries: Default::default(), number, size, price: OnceLock::new(), _hold };
         for (name, value) in listed {
             table.entries.insert(name, Entry { value, made: OnceLock::new() });
         }

@@ -41,6 +41,7 @@ pub struct Entry<T> {
 /// The resources of one kind in one dictionary.
 pub(crate) struct Table<T, H> {
     pub(crate) entries: BTreeMap<Vec<u8>, Entry<T>>,
+    pub(crate) number: Option<u32>,
     /// Its [size](Value::size) as it was read.
     pub(crate) size: u64,
     /// A place for what the check makes of all the entries together.
