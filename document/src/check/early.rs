@@ -14,8 +14,8 @@ use crate::read::stream::{Stream, is_own_fault};
 use crate::read::structure::Placed;
 use crate::read::syntax::Keep;
 use crate::{Location, Reference, Value};
-use pdfbound::Budget;
 use pdfbound::outcomes::Setting;
+use pdfbound::{Budget, Settings};
 use std::collections::BTreeMap;
 
 /// What a value may take beyond its usual limit for each object of the file: a place in `/Kids`.
@@ -85,6 +85,10 @@ impl<'w, 'a> Early<'w, 'a> {
         self.checker.measurer.reader.budget
     }
 
+    pub(super) fn settings(&self) -> &Settings {
+        &self.checker.measurer.reader.file.settings
+    }
+
     pub(super) fn ledger(&mut self) -> &mut Ledger {
         &mut self.progress.ledger
     }
@@ -104,11 +108,20 @@ impl<'w, 'a> Early<'w, 'a> {
         }
     }
 
-    /// An object, and whether it is a stream.
-    pub(super) async fn object(&mut self, number: u32) -> Result<(Value, bool)> {
+    /// What a reference to `number` ends at, and whether that is a stream.
+    pub(super) async fn object(&mut self, mut number: u32) -> Result<(Value, bool)> {
+        for _ in 0..Reference::MAX_HOPS {
+            match self.read(number, self.whole()).await? {
+                (Value::Reference(next), _) => number = next.number,
+                object => return Ok(object),
+            }
+        }
+        Ok((Value::Null, false))
+    }
+
+    fn whole(&self) -> Keep {
         let file = &self.checker.measurer.reader.file;
-        let room = file.value_room().saturating_add(file.table.len() * BYTES_PER_OBJECT);
-        self.read(number, Keep::All(room)).await
+        Keep::All(file.value_room().saturating_add(file.table.len() * BYTES_PER_OBJECT))
     }
 
     async fn read(&mut self, number: u32, keep: Keep) -> Result<(Value, bool)> {
@@ -144,15 +157,10 @@ impl<'w, 'a> Early<'w, 'a> {
     }
 
     /// As `resolve`, but a reference to a stream stays a reference.
-    pub(super) async fn up_to_stream(&mut self, mut value: Value) -> Result<Value> {
-        for _ in 0..Reference::MAX_HOPS {
-            let Some(number) = value.number() else { return Ok(value) };
-            match self.object(number).await? {
-                (_, true) => return Ok(value),
-                (next, false) => value = next,
-            }
-        }
-        Ok(Value::Null)
+    pub(super) async fn up_to_stream(&mut self, value: Value) -> Result<Value> {
+        let Some(number) = value.number() else { return Ok(value) };
+        let (object, is_stream) = self.object(number).await?;
+        Ok(if is_stream { value } else { object })
     }
 
     /// The stream that a reference to `number` ends at.
@@ -248,7 +256,7 @@ impl Objects for Early<'_, '_> {
     type Hold = ();
 
     async fn value(&mut self, number: u32) -> Result<Value> {
-        Ok(self.object(number).await?.0)
+        Ok(self.read(number, self.whole()).await?.0)
     }
 
     fn hold(&mut self, _: &Value) -> Result<()> {

@@ -76,36 +76,57 @@ pub struct MapRest {
 ///
 /// A section begins at its keyword, even in a string or a comment, since parsers differ on where those
 /// end. Ranges also count if only the keyword at their end is there.
-pub fn read_map(text: &[u8], mut visit: impl FnMut(MapEntry)) -> MapRest {
-    let mut reader = MapReader { text, rest: MapRest::default(), string: Vec::new() };
-    // The text from the last keyword on, less what was read as ranges.
-    let mut unread = text;
-    while let Some((&first, after)) = reader.text.split_first() {
-        let section = |prefix: &[u8]| {
-            let name = reader.text.strip_prefix(prefix)?;
-            let (known, section) = SECTIONS.iter().find(|(known, _)| name.starts_with(known))?;
-            Some((*section, &name[known.len()..]))
+pub fn read_map(mut text: &[u8], mut visit: impl FnMut(MapEntry)) -> MapRest {
+    let mut rest = MapRest::default();
+    let mut begun = None;
+    loop {
+        let (part, keyword, after) = split_at_keyword(text);
+        let mut reader =
+            MapReader { text: part, after: text.len() - part.len(), rest, string: Vec::new() };
+        match begun {
+            Some(section) => {
+                while let Some(entry) = reader.entry(section) {
+                    visit(entry);
+                }
+            }
+            None => {
+                reader.rest.loose_bytes +=
+                    part.iter().filter(|&&byte| !is_space(byte)).count() as u64
+            }
+        }
+        rest = reader.rest;
+        // pdfminer.six reads the operands before this keyword, whatever section was begun.
+        if keyword == Some(Keyword::End(Section::Ranges)) && begun != Some(Section::Ranges) {
+            MapReader { text: part, ..reader }.unbegun_ranges(&mut visit);
+        }
+        begun = match keyword {
+            Some(Keyword::Begin(section)) => Some(section),
+            Some(Keyword::End(_)) => None,
+            None => return rest,
         };
-        if let Some((section, entries)) = section(b"begin") {
-            reader.text = entries;
-            while let Some(entry) = reader.entry(section) {
-                visit(entry);
-            }
-            unread = if section == Section::Ranges { reader.text } else { entries };
-        } else if let Some((section, after)) = section(b"end") {
-            // pdfminer.six reads the operands before this keyword, whatever section was begun.
-            if section == Section::Ranges {
-                reader.text = &unread[..unread.len() - reader.text.len()];
-                reader.unbegun_ranges(&mut visit);
-            }
-            reader.text = after;
-            unread = after;
-        } else {
-            reader.rest.loose_bytes += u64::from(!is_space(first));
-            reader.text = after;
+        text = after;
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Keyword {
+    Begin(Section),
+    End(Section),
+}
+
+/// The text before the next keyword, that keyword, and the text after it.
+fn split_at_keyword(text: &[u8]) -> (&[u8], Option<Keyword>, &[u8]) {
+    for at in 0..text.len() {
+        let (keyword, name): (fn(Section) -> Keyword, _) = match &text[at..] {
+            [b'b', b'e', b'g', b'i', b'n', name @ ..] => (Keyword::Begin, name),
+            [b'e', b'n', b'd', name @ ..] => (Keyword::End, name),
+            _ => continue,
+        };
+        if let Some((known, section)) = SECTIONS.iter().find(|(known, _)| name.starts_with(known)) {
+            return (&text[..at], Some(keyword(*section)), &name[known.len()..]);
         }
     }
-    reader.rest
+    (text, None, &[])
 }
 
 /// An operand of an entry.
@@ -117,8 +138,11 @@ struct Operand {
     string_bytes: u64,
 }
 
+/// Reads the text between two keywords.
 struct MapReader<'a> {
     text: &'a [u8],
+    /// The length of the map after that.
+    after: usize,
     rest: MapRest,
     string: Vec<u8>,
 }
@@ -126,21 +150,14 @@ struct MapReader<'a> {
 impl MapReader<'_> {
     /// Reads all of the text as ranges. It is not known where the first begins, so any two strings of
     /// one length that follow each other count as one.
-    fn unbegun_ranges(&mut self, visit: &mut impl FnMut(MapEntry)) {
-        let rest = self.rest;
+    fn unbegun_ranges(mut self, visit: &mut impl FnMut(MapEntry)) {
         let mut previous = Operand::default();
-        while !self.text.is_empty() {
-            let operand = self.operand().unwrap_or_else(|| {
-                self.text = self.text.get(1..).unwrap_or_default();
-                Operand::default()
-            });
+        while let Some(operand) = self.operand() {
             if operand.longest > 0 && operand.longest == previous.longest {
                 visit(entry(Section::Ranges, [previous, operand, Operand::default()]));
             }
             previous = operand;
         }
-        // The search for the keyword has counted these bytes.
-        self.rest = rest;
     }
 
     fn entry(&mut self, section: Section) -> Option<MapEntry> {
@@ -154,7 +171,7 @@ impl MapReader<'_> {
         })
     }
 
-    /// The next operand. An array is one. `None` at a keyword that begins or ends something.
+    /// The next operand. An array is one.
     fn operand(&mut self) -> Option<Operand> {
         self.skip_blanks();
         let Some(items) = self.text.strip_prefix(b"[") else { return self.scalar() };
@@ -178,9 +195,6 @@ impl MapReader<'_> {
 
     fn scalar(&mut self) -> Option<Operand> {
         let (&first, after) = self.text.split_first()?;
-        if self.text.starts_with(b"end") || self.text.starts_with(b"begin") {
-            return None;
-        }
         let run = |belongs: fn(u8) -> bool| after.iter().take_while(|&&byte| belongs(byte)).count();
         let inside = match first {
             b'<' => run(|byte| byte.is_ascii_hexdigit() || is_space(byte)),
@@ -210,7 +224,8 @@ impl MapReader<'_> {
 
     fn note_irregular(&mut self, len: usize) {
         self.rest.loose_bytes += len as u64;
-        self.rest.irregular_bytes = self.rest.irregular_bytes.max(self.text.len() as u64);
+        self.rest.irregular_bytes =
+            self.rest.irregular_bytes.max((self.text.len() + self.after) as u64);
     }
 
     /// Steps over white space and comments.
@@ -235,17 +250,11 @@ fn entry(section: Section, operands: [Operand; 3]) -> MapEntry {
     }
 }
 
-/// The length of a string in parentheses, up to the first `)` that is not escaped. One that holds a
-/// keyword stops before that, so that it hides no section.
+/// The length of a string in parentheses, up to the first `)` that is not escaped.
 fn literal_len(text: &[u8]) -> usize {
     let mut len = 0;
-    while let Some(rest) = text.get(len..)
-        && !matches!(
-            rest,
-            [] | [b')', ..] | [b'e', b'n', b'd', ..] | [b'b', b'e', b'g', b'i', b'n', ..]
-        )
-    {
-        len += if rest[0] == b'\\' { 2 } else { 1 };
+    while let Some(&byte) = text.get(len).filter(|&&byte| byte != b')') {
+        len += if byte == b'\\' { 2 } else { 1 };
     }
     len.min(text.len())
 }

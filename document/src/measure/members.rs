@@ -17,7 +17,8 @@ impl Measurer<'_> {
     pub(crate) async fn values(&mut self, stream: &Stream, paid: u64, most: u64) -> Result<u64> {
         let budget = self.reader.budget;
         let free = budget.already_paid(u64::MAX);
-        let pass = free.child(self.reader.file.settings.max_lookup()).named(Setting::MaxLookup);
+        let limit = self.reader.file.settings.max_lookup().saturating_add(paid);
+        let pass = free.child(limit).named(Setting::MaxLookup);
         let (mut values, mut failure) = (0, None);
         let visit = |member: Member<'_>| {
             let counted = member.bytes.and_then(|text| {

@@ -10,6 +10,8 @@ use crate::{Repair, Value, prices};
 use pdfbound::{Budget, Cause, Plan};
 use sha2::{Digest, Sha256};
 
+const FEW_PIXELS: u64 = 1 << 20;
+
 /// What a stream is known to be used as.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Usage {
@@ -133,14 +135,17 @@ impl Measurer<'_> {
             }
         };
         let offer = match image.as_ref().filter(|_| is_image) {
-            Some(meter) => self.allowance.pixels.offer(meter.image(), &chain.filters),
+            Some(meter) => self.allowance.pixels.offer(meter.image(), stream, chain),
             None => Offer::default(),
         };
-        let may_be_content = wanted.inline_images && plan.stops_at().is_none() && !is_image;
+        // What no page draws may be another parser's content, but no long predictor is undone for that.
+        let is_cheap = offer.bytes <= FEW_PIXELS || plan.verdict_only() == plan;
+        let is_searched = !is_image || (wanted.usage == Usage::Unknown && is_cheap);
+        let may_be_content = wanted.inline_images && plan.stops_at().is_none() && is_searched;
         let inline_images = may_be_content.then(|| InlineMeter::new(wanted.max_image));
         let mut sinks =
             Sinks { image, hash: wanted.sha256.then(Sha256::new), inline_images, other };
-        let account = self.run(stream, plan, wanted, offer.bytes, &mut sinks).await?;
+        let account = self.run(stream, plan, wanted, offer, &mut sinks).await?;
         let pixels = self.allowance.pixels.take(offer, account.decoded_bytes);
 
         let cuts_short = |repair: &Repair| matches!(repair, Repair::Data(it) if it.cuts_short());
@@ -173,13 +178,13 @@ impl Measurer<'_> {
         Ok(measured)
     }
 
-    /// Decodes `stream` into `sinks`, and does no more than they need. Its first `pixels` are free.
+    /// Decodes `stream` into `sinks`, and does no more than they need. What is on `offer` is free.
     async fn run(
         &mut self,
         stream: &Stream,
         plan: Plan,
         wanted: Wanted,
-        pixels: u64,
+        offer: Offer,
         sinks: &mut Sinks<'_>,
     ) -> Result<Account> {
         let paid = match self.reader.file.take_cross_reference(stream) {
@@ -189,20 +194,28 @@ impl Measurer<'_> {
         self.reader.work(paid * prices::SEARCHED_BYTE)?;
         let plan = match sinks.need_bytes() {
             true => plan,
-            false if wanted.size_only => plan.verdict_only().count_only(),
+            false if wanted.size_only && offer.inner_byte_work == 0 => {
+                plan.verdict_only().count_only()
+            }
             false => plan.verdict_only(),
         };
         let budget = self.reader.lookups;
-        // To hash pixels their predictor must be undone, which may not change the verdict.
-        let mut hashed = if wanted.sha256 { pixels } else { 0 };
+        let decoding = budget.already_paid(paid.max(offer.bytes));
+        let (mut output, mut inner) = (0, 0);
         let sink = |chunk: &[u8]| {
-            let free = hashed.min(chunk.len() as u64);
-            if free > 0 {
-                hashed -= free;
-                budget.allow_work(free + free / 2);
+            let pixels = offer.bytes.saturating_sub(output).min(chunk.len() as u64);
+            output += chunk.len() as u64;
+            if pixels > 0 && wanted.sha256 {
+                // To hash pixels their predictor must be undone, and that may not change the verdict.
+                budget.allow_work(pixels + pixels / 2);
+            }
+            if pixels > 0 && offer.inner_byte_work > 0 {
+                let more = decoding.decoded_bytes().saturating_sub(output + inner);
+                inner += more;
+                budget.charge_work(more * offer.inner_byte_work)?;
             }
             sinks.feed(chunk, budget)
         };
-        Ok(Account::of(&self.reader.run(stream, &plan, paid.max(pixels), sink).await))
+        Ok(Account::of(&self.reader.charging(&decoding).run(stream, &plan, 0, sink).await))
     }
 }

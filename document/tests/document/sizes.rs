@@ -18,7 +18,8 @@ fn the_largest_honest_files_pass_with_the_defaults() {
         for options in [CheckOptions::default(), CheckOptions::default().upload(true)] {
             let (outcome, work) = cost(&file, options);
             assert_eq!(outcome, Outcome::Ok, "{name} {options:?}");
-            assert!(work < 11 * cost(&tenth, options).1, "{name}");
+            let of_tenth = cost(&tenth, options).1;
+            assert!(work < 11 * of_tenth, "{name}: {work} and {of_tenth}");
         }
     }
 }

@@ -9,9 +9,8 @@ pub fn status(outcome: Outcome) -> StatusCode {
     use Outcome::*;
     match outcome {
         Ok | Repaired => StatusCode::OK,
-        DecodedSizeLimit | WorkLimit | ImageSizeLimit | ObjectSizeLimit | StructureLimit => {
-            StatusCode::PAYLOAD_TOO_LARGE
-        }
+        DecodedSizeLimit | WorkLimit | ImageSizeLimit | DrawingLimit | ObjectSizeLimit
+        | StructureLimit => StatusCode::PAYLOAD_TOO_LARGE,
         Unsupported => StatusCode::UNSUPPORTED_MEDIA_TYPE,
         Damaged | NotFound => StatusCode::UNPROCESSABLE_ENTITY,
         TooManyRequests => StatusCode::TOO_MANY_REQUESTS,

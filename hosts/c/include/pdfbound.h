@@ -108,7 +108,7 @@ typedef struct pdfbound_error {
   // The option that would get past the failure, such as "max_decoded", "lenient" or "password", or
   // an empty string. The message ends with advice that names it.
   char advice[PDFBOUND_ADVICE_BYTES];
-  // If that option is a limit, its present value: in bytes, or for "timeout" in nanoseconds.
+  // If that option is a limit, its present value: bytes or a count, or for "timeout" nanoseconds.
   uint64_t advice_value;
   // The stage, offset and cause in words: UTF-8, ended by a NUL.
   char message[PDFBOUND_MESSAGE_BYTES];
@@ -136,8 +136,28 @@ typedef struct pdfbound_settings {
   uint32_t workers;
   // Nonzero to repair damaged stream data, and report each repair.
   uint32_t lenient;
-  // Zeros, kept for later fields.
-  uint64_t reserved[8];
+  // Operations that the pages draw, with every use of a form. For this limit on the drawing and
+  // those after it, 0 means the default. A check applies them all with PDFBOUND_CHECK_UPLOAD, or if
+  // any is set.
+  uint64_t max_operations;
+  // Steps that a parser takes to go through the pages.
+  uint64_t max_steps;
+  // Bytes of text that the pages show.
+  uint64_t max_text;
+  // Values in object streams.
+  uint64_t max_values;
+  // Decoded bytes of all images that are drawn, with every use.
+  uint64_t max_pixels;
+  // Bytes of text that one page shows.
+  uint32_t max_page_text;
+  // Forms within forms.
+  uint32_t max_nesting;
+  // Graphics states that are saved at once.
+  uint32_t max_saves;
+  // Codes in the ranges of fonts.
+  uint32_t max_codes;
+  // Zero, kept for later fields.
+  uint64_t reserved[1];
 } pdfbound_settings;
 
 // What a decoder needs next.
@@ -338,6 +358,9 @@ typedef struct pdfbound_answer {
 
 // An image would decode to more than its limit.
 #define PDFBOUND_IMAGE_SIZE_LIMIT 15
+
+// The pages would ask too much of a parser that draws them.
+#define PDFBOUND_DRAWING_LIMIT 16
 
 // Only sizes were counted, or the decode has not reached it.
 #define PDFBOUND_CHECKSUM_NOT_COMPUTED 0

@@ -45,7 +45,7 @@ pub struct pdfbound_error {
     /// The option that would get past the failure, such as "max_decoded", "lenient" or "password", or
     /// an empty string. The message ends with advice that names it.
     pub advice: [c_char; PDFBOUND_ADVICE_BYTES],
-    /// If that option is a limit, its present value: in bytes, or for "timeout" in nanoseconds.
+    /// If that option is a limit, its present value: bytes or a count, or for "timeout" nanoseconds.
     pub advice_value: u64,
     /// The stage, offset and cause in words: UTF-8, ended by a NUL.
     pub message: [c_char; PDFBOUND_MESSAGE_BYTES],

@@ -4,6 +4,7 @@ use crate::boundary::{call, required};
 use crate::error::Failure;
 use crate::outcome::pdfbound_outcome;
 use pdfbound::Settings;
+use pdfbound::outcomes::Setting;
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
@@ -30,13 +31,33 @@ pub struct pdfbound_settings {
     pub workers: u32,
     /// Nonzero to repair damaged stream data, and report each repair.
     pub lenient: u32,
-    /// Zeros, kept for later fields.
-    pub reserved: [u64; 8],
+    /// Operations that the pages draw, with every use of a form. For this limit on the drawing and
+    /// those after it, 0 means the default. A check applies them all with PDFBOUND_CHECK_UPLOAD, or if
+    /// any is set.
+    pub max_operations: u64,
+    /// Steps that a parser takes to go through the pages.
+    pub max_steps: u64,
+    /// Bytes of text that the pages show.
+    pub max_text: u64,
+    /// Values in object streams.
+    pub max_values: u64,
+    /// Decoded bytes of all images that are drawn, with every use.
+    pub max_pixels: u64,
+    /// Bytes of text that one page shows.
+    pub max_page_text: u32,
+    /// Forms within forms.
+    pub max_nesting: u32,
+    /// Graphics states that are saved at once.
+    pub max_saves: u32,
+    /// Codes in the ranges of fonts.
+    pub max_codes: u32,
+    /// Zero, kept for later fields.
+    pub reserved: [u64; 1],
 }
 
 impl pdfbound_settings {
     pub(crate) fn checked(&self) -> Result<Settings, Failure> {
-        if self.reserved != [0; 8] {
+        if self.reserved != [0] {
             return Err(Failure::Misuse("`settings` has a field that this version does not know"));
         }
         let timeout = match Duration::try_from_secs_f64(self.timeout_seconds) {
@@ -59,6 +80,20 @@ impl pdfbound_settings {
         if self.max_image != 0 {
             builder = builder.max_image(self.max_image);
         }
+        let drawing = [
+            (Setting::MaxOperations, self.max_operations),
+            (Setting::MaxSteps, self.max_steps),
+            (Setting::MaxText, self.max_text),
+            (Setting::MaxValues, self.max_values),
+            (Setting::MaxPixels, self.max_pixels),
+            (Setting::MaxPageText, self.max_page_text.into()),
+            (Setting::MaxNesting, self.max_nesting.into()),
+            (Setting::MaxSaves, self.max_saves.into()),
+            (Setting::MaxCodes, self.max_codes.into()),
+        ];
+        for (setting, limit) in drawing.into_iter().filter(|&(_, limit)| limit != 0) {
+            builder = builder.limit_drawing(setting, limit);
+        }
         builder.build().map_err(Failure::Settings)
     }
 }
@@ -80,7 +115,16 @@ pub extern "C" fn pdfbound_settings_default(
             timeout_seconds: defaults.timeout().as_secs_f64(),
             workers: defaults.workers() as u32,
             lenient: 0,
-            reserved: [0; 8],
+            max_operations: 0,
+            max_steps: 0,
+            max_text: 0,
+            max_values: 0,
+            max_pixels: 0,
+            max_page_text: 0,
+            max_nesting: 0,
+            max_saves: 0,
+            max_codes: 0,
+            reserved: [0],
         });
         Ok(())
     })

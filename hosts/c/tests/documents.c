@@ -78,7 +78,7 @@ static void settings_and_deadline(void) {
     pdfbound_budget_free(budget);
     pdfbound_budget_free(child);
 
-    settings.reserved[7] = 1;
+    settings.reserved[0] = 1;
     MISUSE(pdfbound_budget_from_settings(&settings, &budget, NULL));
 }
 

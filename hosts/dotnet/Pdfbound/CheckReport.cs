@@ -16,6 +16,11 @@ public sealed class CheckReport
         DecodedBytes = long.CreateSaturating(report.GetProperty("decoded_bytes").GetUInt64());
         IsEncrypted = report.GetProperty("encrypted").GetBoolean();
         NeedsPassword = report.GetProperty("needs_password").GetBoolean();
+        if (report.TryGetProperty("drawing", out JsonElement drawing) && drawing.ValueKind == JsonValueKind.Object)
+        {
+            Drawing = new Drawing(drawing);
+        }
+
         Repairs = RepairsOf(report);
         Streams = [.. report.GetProperty("streams").EnumerateArray().Select(stream => new StreamReport(stream))];
     }
@@ -37,6 +42,9 @@ public sealed class CheckReport
 
     /// <summary>Whether it needs a password that was not given.</summary>
     public bool NeedsPassword { get; }
+
+    /// <summary>What its pages ask of a parser, if the check has priced that.</summary>
+    public Drawing? Drawing { get; }
 
     /// <summary>The repairs of the file's structure.</summary>
     public IReadOnlyList<string> Repairs { get; }

@@ -38,6 +38,8 @@ public enum Outcome
     WorkerFailed = 14,
     /// <summary>An image would decode to more than its limit.</summary>
     ImageSizeLimit = 15,
+    /// <summary>The pages would ask too much of a parser that draws them.</summary>
+    DrawingLimit = 16,
 }
 
 /// <summary>What can be asked of an <see cref="Outcome"/>.</summary>

@@ -23,6 +23,51 @@ public sealed record Settings
     /// <summary>One image's decoded size. By default 256 MiB, and no limit in a check that is not of an upload.</summary>
     public long? MaxImage { get; init; }
 
+    /// <summary>
+    /// Operations that the pages draw, with every use of a form, in a check. By default 1 Mi, and 32 a byte of the file.
+    /// </summary>
+    public long? MaxOperations { get; init; }
+
+    /// <summary>
+    /// Steps that a parser takes to go through the pages, in a check. By default 18 Mi, and 1,024 a byte of the file.
+    /// </summary>
+    public long? MaxSteps { get; init; }
+
+    /// <summary>
+    /// Bytes of text that the pages show, in a check. By default 1 MiB, and 32 a byte of the file.
+    /// </summary>
+    public long? MaxText { get; init; }
+
+    /// <summary>
+    /// Bytes of text that one page shows, in a check. By default 256 KiB, and the file's size.
+    /// </summary>
+    public int? MaxPageText { get; init; }
+
+    /// <summary>
+    /// Forms within forms, in a check. By default 64.
+    /// </summary>
+    public int? MaxNesting { get; init; }
+
+    /// <summary>
+    /// Graphics states that are saved at once, in a check. By default 65,536.
+    /// </summary>
+    public int? MaxSaves { get; init; }
+
+    /// <summary>
+    /// Codes in the ranges of fonts, in a check. By default 4 Mi, and 16 a byte of the file.
+    /// </summary>
+    public int? MaxCodes { get; init; }
+
+    /// <summary>
+    /// Values in object streams, in a check. By default 1 Mi, and 16 a byte of the file.
+    /// </summary>
+    public long? MaxValues { get; init; }
+
+    /// <summary>
+    /// Decoded bytes of all images that are drawn, with every use, in a check. By default 512 MiB, and 8,192 a byte of the file.
+    /// </summary>
+    public long? MaxPixels { get; init; }
+
     /// <summary>Memory for the indexes of a document's object streams: 8 MiB by default, 0 for none.</summary>
     public long IndexMemory { get; init; } = Defaults.IndexMemory;
 
@@ -45,6 +90,15 @@ public sealed record Settings
         MaxObject = Size(MaxObject),
         MaxLookup = OptionalSize(MaxLookup),
         MaxImage = OptionalSize(MaxImage),
+        MaxOperations = OptionalSize(MaxOperations),
+        MaxSteps = OptionalSize(MaxSteps),
+        MaxText = OptionalSize(MaxText),
+        MaxPageText = (uint)OptionalSize(MaxPageText),
+        MaxNesting = (uint)OptionalSize(MaxNesting),
+        MaxSaves = (uint)OptionalSize(MaxSaves),
+        MaxCodes = (uint)OptionalSize(MaxCodes),
+        MaxValues = OptionalSize(MaxValues),
+        MaxPixels = OptionalSize(MaxPixels),
         IndexMemory = Size(IndexMemory),
         TimeoutSeconds =
             Timeout == System.Threading.Timeout.InfiniteTimeSpan ? double.PositiveInfinity : Timeout.TotalSeconds,

@@ -7,11 +7,20 @@ namespace Tests;
 
 internal static class CheckTests
 {
-    private static readonly string[] Flags =
-        ["--max-decoded", "--max-object", "--max-image", "--lenient", "--upload", "--password or --password-file"];
+    private static readonly string[] Limits =
+    [
+        "decoded", "object", "image", "operations", "steps", "text", "page-text", "nesting", "saves", "codes", "values",
+        "pixels",
+    ];
 
-    private static readonly string[] RustNames = ["max_decoded", "max_object", "max_image", "lenient", "upload", "password"];
-    private static readonly string[] PropertyNames = ["MaxDecoded", "MaxObject", "MaxImage", "Lenient", "Upload", "Password"];
+    private static readonly string[] Flags =
+        [.. Limits.Select(limit => $"--max-{limit}"), "--lenient", "--upload", "--password or --password-file"];
+
+    private static readonly string[] RustNames =
+        [.. Limits.Select(limit => $"max_{limit.Replace('-', '_')}"), "lenient", "upload", "password"];
+
+    private static readonly string[] PropertyNames =
+        [.. RustNames.Select(name => string.Concat(name.Split('_').Select(word => char.ToUpperInvariant(word[0]) + word[1..])))];
 
     public static async Task TheManualsExampleAcceptsAndRefuses()
     {
@@ -58,6 +67,18 @@ internal static class CheckTests
         Assert.Equal((4, true, "CCITTFaxDecode"), (stream.Number, stream.IsListed, stream.StopsAt));
         Assert.Equal(new ImageSize(60_000, 60_000, 450_000_000), stream.Image);
         Assert.Equal(Outcome.Damaged, PdfCheck.Run(Array.Empty<byte>()).Outcome);
+    }
+
+    public static void TheDrawingIsReportedAndLimited()
+    {
+        string path = Files.Fixture("pdfs/good-small.pdf");
+        Drawing drawing = PdfCheck.Run(path).Drawing!;
+        Assert.Equal((1, 5, 19), (drawing.Pages, drawing.Operations, drawing.TextBytes));
+        Assert.Equal(new PageSize(612, 792), drawing.LargestPage);
+        Assert.That(PdfCheck.Run(path, new Settings { MaxOperations = 5, MaxPageText = 19 }).IsAccepted);
+        CheckReport report = PdfCheck.Run(path, new Settings { MaxPageText = 18 });
+        Assert.Equal(Outcome.DrawingLimit, Assert.Throws<LimitException>(() => Refuse(report)).Outcome);
+        Assert.That(report.Error!.Contains("raise MaxPageText", StringComparison.Ordinal), report.Error);
     }
 
     public static void CancellationThrowsAndADeadlineIsReported()

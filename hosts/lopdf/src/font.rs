@@ -3,7 +3,7 @@
 use crate::object::{object, price};
 use lopdf::{Dictionary, Document, Encoding, ObjectId, Stream, dictionary};
 use pdfbound_document::Value;
-use pdfbound_parser_kit::{CharacterMap, File, Lease, MapPrice, Result, take};
+use pdfbound_parser_kit::{CharacterMap, File, Lease, MapPrice, Result};
 use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
@@ -72,11 +72,11 @@ impl Font {
     fn build(file: &mut File<'_>, mut entries: Value, map: Option<CharacterMap>) -> Result<Self> {
         let mut lease = file.memory.lease(FONT_BYTES)?;
         let (mut font, mut document) = (dictionary! { "Type" => "Font" }, Document::new());
-        let subtype = take(&mut entries, "Subtype");
+        let subtype = entries.take("Subtype");
         lease.grow(price(&subtype))?;
         font.set("Subtype", object(subtype));
 
-        let encoding = take(&mut entries, "Encoding");
+        let encoding = entries.take("Encoding");
         let is_indirect = encoding.as_reference().is_some();
         if !encoding.is_null() {
             let encoding = file.resolve(encoding)?;

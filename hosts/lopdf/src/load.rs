@@ -7,7 +7,7 @@ use crate::object::{dictionary, object, price};
 use lopdf::{Dictionary, Document, Object, ObjectId};
 use pdfbound::Mode;
 use pdfbound_document::{Error, Location, Source, Stream, Value};
-use pdfbound_parser_kit::{File, Job, Read, Result, Span, check_size, take};
+use pdfbound_parser_kit::{File, Job, Read, Result, Span, check_size};
 
 /// An object's place in lopdf's tree, whose nodes may be half empty.
 const OBJECT_BYTES: u64 = 160;
@@ -33,7 +33,7 @@ pub(crate) fn load(job: Job<'_>) -> Result<Read<Document>> {
         crate::page_counts::limit(&mut file, &mut document)?;
 
         for key in ["Root", "Info", "ID"] {
-            let value = take(&mut file.trailer, key);
+            let value = file.trailer.take(key);
             if !value.is_null() {
                 file.memory.spend(price(&value))?;
                 document.trailer.set(key, object(value));

@@ -7,8 +7,8 @@
 use crate::content::is_line_end;
 use crate::memory::PER_LOOSE_BYTE;
 use crate::{File, Lease, Result};
-use pdfbound::streams::is_white_space;
 use pdfbound_document::Value;
+use pdfbound_document::font::{MapEntry, Section, read_map};
 use std::collections::BTreeMap;
 
 /// Neither host makes entries for more codes than this. lopdf adds 256 for a simple font.
@@ -90,7 +90,6 @@ pub struct MapPrice {
 
 #[derive(Default)]
 struct Measures {
-    max_span: u64,
     /// The bytes that are not known to be strings of an entry, white space aside.
     loose_bytes: u64,
     /// The bytes after the first section that is not as the standard has it.
@@ -108,73 +107,35 @@ struct Measures {
     has_overlap: bool,
 }
 
-#[derive(Clone, Copy)]
-enum Section {
-    CodeSpaces,
-    Characters,
-    Ranges,
-}
-
-const SECTIONS: [(&[u8], Section); 3] = [
-    (b"begincodespacerange", Section::CodeSpaces),
-    (b"beginbfchar", Section::Characters),
-    (b"beginbfrange", Section::Ranges),
-];
-
 impl Measures {
-    fn of(mut text: &[u8], max_span: u64) -> Self {
-        let mut measures = Self { max_span, ..Self::default() };
-        while let Some((&first, after)) = text.split_first() {
-            let Some(&(keyword, section)) = SECTIONS.iter().find(|it| text.starts_with(it.0))
-            else {
-                measures.loose_bytes += u64::from(!is_white_space(first));
-                text = after;
-                continue;
-            };
-            text = &text[keyword.len()..];
-            while let Some(rest) = measures.entry(section, text) {
-                text = rest;
-            }
-            if measures.unknown_bytes == 0 && !skip_space(text).starts_with(b"end") {
-                // `pdf` goes on through other kinds of object, so the rest may be anything.
-                measures.unknown_bytes = text.len() as u64;
-                measures.codes += text.len() as u64 * UNKNOWN_CODES_PER_BYTE;
-            }
-        }
+    fn of(text: &[u8], max_span: u64) -> Self {
+        let mut measures = Self::default();
+        let rest = read_map(text, |entry| measures.add(entry, max_span));
+        measures.loose_bytes = rest.loose_bytes;
+        // `pdf` goes on through other kinds of object, so the rest may be anything.
+        measures.unknown_bytes = rest.irregular_bytes;
+        measures.codes += rest.irregular_bytes * UNKNOWN_CODES_PER_BYTE;
         measures
     }
 
-    /// Measures the entry at the start of `text`, and returns what follows it.
-    fn entry<'t>(&mut self, section: Section, mut text: &'t [u8]) -> Option<&'t [u8]> {
-        let first = self.string(&mut text)?.code;
-        let second = self.string(&mut text)?.code;
-        match section {
-            Section::CodeSpaces => self.code_spaces += 1,
-            Section::Characters => {
-                self.codes += 1;
-                self.place(first, first);
-            }
-            Section::Ranges => {
-                let span = u64::from(second.saturating_sub(first)) + 1;
-                self.place(first, second);
-                if let Some(items) = skip_space(text).strip_prefix(b"[") {
-                    text = items;
-                    let mut bytes = 0;
-                    while let Some(item) = self.string(&mut text) {
-                        bytes += ITEM_BYTES + item.len;
-                    }
-                    text = skip_space(text).strip_prefix(b"]")?;
-                    self.largest_array = self.largest_array.max(bytes);
-                    self.arrays.insert(first, second);
-                    // lopdf steps through the whole span, however short the array is.
-                    self.codes += span;
-                } else {
-                    self.string(&mut text)?;
-                    self.codes += span.min(self.max_span);
-                }
-            }
+    fn add(&mut self, entry: MapEntry, max_span: u64) {
+        self.longest = self.longest.max(entry.longest);
+        self.strings += 2;
+        if entry.section == Section::CodeSpaces {
+            self.code_spaces += 1;
+            return;
         }
-        Some(text)
+        self.place(entry.first, entry.last);
+        let Some(items) = entry.items else {
+            self.strings += u64::from(entry.section == Section::Ranges);
+            self.codes += entry.codes().min(max_span);
+            return;
+        };
+        self.strings += items;
+        self.largest_array = self.largest_array.max(items * ITEM_BYTES + entry.string_bytes);
+        self.arrays.insert(entry.first, entry.last);
+        // lopdf steps through the whole span, however short the array is.
+        self.codes += entry.codes();
     }
 
     /// Notes an entry for these codes. From the first overlap on, each may split an array.
@@ -185,32 +146,4 @@ impl Measures {
             self.copied += self.largest_array;
         }
     }
-
-    /// Takes a hexadecimal string from the start of `text`.
-    fn string(&mut self, text: &mut &[u8]) -> Option<Hex> {
-        let inside = skip_space(text).strip_prefix(b"<")?;
-        let end =
-            inside.iter().position(|&byte| !byte.is_ascii_hexdigit() && !is_white_space(byte))?;
-        *text = inside[end..].strip_prefix(b">")?;
-        let (mut code, mut digits) = (0u32, 0u64);
-        for digit in inside[..end].iter().filter_map(|&byte| char::from(byte).to_digit(16)) {
-            code = code << 4 | digit;
-            digits += 1;
-        }
-        // A missing last digit is 0.
-        let hex = Hex { code: code << (digits % 2 * 4), len: digits.div_ceil(2) };
-        self.strings += 1;
-        self.longest = self.longest.max(hex.len);
-        Some(hex)
-    }
-}
-
-struct Hex {
-    /// Its last four bytes.
-    code: u32,
-    len: u64,
-}
-
-fn skip_space(text: &[u8]) -> &[u8] {
-    &text[text.iter().take_while(|&&byte| is_white_space(byte)).count()..]
 }

@@ -68,11 +68,11 @@ impl Operations {
             picker.failure.take().map_or(Ok(()), Err)
         };
 
-        let number = crate::resources::number(&contents);
+        let number = crate::fonts::number(&contents);
         if let Some(stream) = number.map(|number| file.stream(number)).transpose()?.flatten() {
             decode(file, &stream, &mut feed)?;
         } else if let (Value::Array(parts), _lease) = file.hold(contents.clone())? {
-            for number in parts.iter().map(crate::resources::number) {
+            for number in parts.iter().map(crate::fonts::number) {
                 match number.map(|number| file.stream(number)).transpose()?.flatten() {
                     Some(stream) => decode(file, &stream, &mut feed)?,
                     None => file.omit(number, "a part of the content is missing")?,

@@ -256,10 +256,3 @@ pub fn check_size(size: u64, image: Option<Image>, max_stream: u64) -> Result<()
     }
     Ok(())
 }
-
-/// Takes an entry out of a dictionary. It is null if there is none.
-pub fn take(dictionary: &mut Value, key: &str) -> Value {
-    let Value::Dictionary(entries) = dictionary else { return Value::Null };
-    let entry = entries.iter_mut().rfind(|(name, _)| name == key.as_bytes());
-    entry.map_or(Value::Null, |(_, value)| std::mem::take(value))
-}

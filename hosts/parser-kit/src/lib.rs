@@ -1,7 +1,7 @@
 //! The part of a parser embedding that needs no parser. It is internal to `hosts/lopdf` and
 //! `hosts/pdf-rs`, whose tests cover it. What they do not export may change in any release.
 //!
-//! `pdfbound-document` parses, decrypts and decodes. This crate walks the pages, picks out the
+//! `pdfbound-document` parses, decrypts and decodes, and finds the pages. This crate picks out the
 //! operations that bear on text, and prices whatever a host is about to build.
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
@@ -10,17 +10,17 @@ mod character_map;
 mod content;
 mod error;
 mod file;
+mod fonts;
 mod input;
 mod memory;
 mod options;
 mod pages;
 mod read;
-mod resources;
 mod text;
 
 pub use character_map::{CharacterMap, MapPrice};
 pub use content::Operator;
-pub use file::{File, Job, Span, check_size, take};
+pub use file::{File, Job, Span, check_size};
 pub use input::Input;
 pub use memory::{Lease, Memory, weigh};
 pub use options::Options;

@@ -1,13 +1,13 @@
 //! Text extraction, but for what a host decides: how operands parse, and what a string says.
 
 use crate::content::Operations;
-use crate::pages::Pages;
-use crate::resources::{Resources, Scope};
-use crate::{File, Job, Lease, Operator, Read, Result, Span, take};
+use crate::fonts::{Fonts, Made, number};
+use crate::pages::{Pages, now};
+use crate::{File, Job, Lease, Operator, Read, Result, Span};
+use pdfbound_document::pages::{self, Entry, Kind, Resources};
 use pdfbound_document::{Reference, Value};
 use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
 
 /// Forms inside forms are followed this far.
 const MAX_FORM_DEPTH: usize = 16;
@@ -15,6 +15,10 @@ const MAX_FORM_DEPTH: usize = 16;
 const XOBJECT_BYTES: u64 = 96;
 /// The deadline is looked at once in this many operations.
 const OPERATIONS_PER_CHECK: usize = 64;
+/// The work of looking for a name in one resource dictionary, apart from its bytes.
+const LOOKUP_WORK: u64 = 64;
+
+type Scope<F> = pages::Scope<Made<F>, Lease>;
 
 /// A host's part in extracting text.
 pub trait Extractor {
@@ -95,16 +99,17 @@ pub fn extract<E: Extractor>(job: Job<'_>, host: E) -> Result<Read<String>> {
     job.run(Span::Page, |mut file| {
         let limit = file.handle.settings().max_stream();
         let text = Text { string: String::new(), limit, lease: file.memory.lease(0)? };
-        let mut walk = Walk { host, text, resources: Resources::new(), xobjects: HashMap::new() };
+        let (resources, fonts) = (Resources::default(), Fonts::new());
+        let mut walk = Walk { host, text, resources, fonts, xobjects: HashMap::new() };
         let mut pages = Pages::new(&mut file)?;
-        while let Some((mut page, _lease)) = pages.next(&mut file)? {
+        while let Some(mut page) = pages.next(&mut file, &mut walk.resources)? {
             if file.memory.is_half_full() {
-                walk.resources = Resources::new();
+                walk.resources = Resources::default();
+                walk.fonts = Fonts::new();
             }
-            let operations = Operations::read(&mut file, take(&mut page, "Contents"))?;
-            let scope = walk.resources.scope(&mut file, page)?;
+            let operations = Operations::read(&mut file, page.dictionary.take("Contents"))?;
             walk.host.start_page(&walk.text);
-            walk.draw(&mut file, &operations, &scope, 0)?;
+            walk.draw(&mut file, &operations, &page.scope, 0)?;
         }
         file.finish(walk.text.string)
     })
@@ -122,7 +127,8 @@ struct Drawn {
 struct Walk<E: Extractor> {
     host: E,
     text: Text,
-    resources: Resources<E::Font>,
+    resources: Resources<Made<E::Font>, Lease>,
+    fonts: Fonts<E::Font>,
     xobjects: HashMap<u32, Drawn>,
 }
 
@@ -132,7 +138,7 @@ impl<E: Extractor> Walk<E> {
         &mut self,
         file: &mut File<'_>,
         operations: &Operations,
-        scope: &Rc<Scope<E::Font>>,
+        scope: &Scope<E::Font>,
         depth: usize,
     ) -> Result<bool> {
         let only_looks = depth > 0 && !E::READS_FORMS;
@@ -155,10 +161,14 @@ impl<E: Extractor> Walk<E> {
                 Request::Unparsed => file.omit(None, "a text operation does not parse")?,
                 Request::Font(name) => {
                     let build = |file: &mut File<'_>, font| self.host.font(file, font);
-                    font = self.resources.font(file, scope, &name, build)?;
+                    font = match find(file, scope, Kind::Font, &name)? {
+                        Some(entry) => self.fonts.get(file, entry, build)?,
+                        None => None,
+                    };
                 }
                 Request::XObject(name) => {
-                    let Some(number) = self.resources.xobject(file, scope, &name)? else {
+                    let entry = find(file, scope, Kind::XObject, &name)?;
+                    let Some(number) = entry.and_then(|entry| number(&entry.value)) else {
                         file.omit(None, "the content draws an XObject that is missing")?;
                         continue;
                     };
@@ -179,7 +189,7 @@ impl<E: Extractor> Walk<E> {
         &mut self,
         file: &mut File<'_>,
         number: u32,
-        outer: &Rc<Scope<E::Font>>,
+        outer: &Scope<E::Font>,
         depth: usize,
     ) -> Result<bool> {
         if let Some(drawn) = self.xobjects.get(&number).cloned() {
@@ -207,7 +217,7 @@ impl<E: Extractor> Walk<E> {
         &mut self,
         file: &mut File<'_>,
         number: u32,
-        outer: &Rc<Scope<E::Font>>,
+        outer: &Scope<E::Font>,
         depth: usize,
     ) -> Result<bool> {
         let reference = Value::Reference(Reference { number, generation: 0 });
@@ -216,15 +226,26 @@ impl<E: Extractor> Walk<E> {
             file.omit(Some(number), "the content draws an XObject that is missing")?;
             return Ok(false);
         }
-        let subtype = file.resolve(take(&mut dictionary, "Subtype"))?;
+        let subtype = file.resolve(dictionary.take("Subtype"))?;
         if matches!(subtype.as_name(), Some(b"Image" | b"PS")) {
             return Ok(false);
         }
         let operations = Operations::read(file, reference)?;
-        let scope = match dictionary.get("Resources") {
-            Value::Null => outer.clone(),
-            _ => self.resources.scope(file, dictionary)?,
-        };
+        let scope = now(self.resources.of_form(file, dictionary.take("Resources"), outer))?;
         self.draw(file, &operations, &scope, depth)
     }
+}
+
+fn find<'s, F>(
+    file: &File<'_>,
+    scope: &'s Scope<F>,
+    kind: Kind,
+    name: &[u8],
+) -> Result<Option<&'s Entry<Made<F>>>> {
+    // The first few dictionaries are paid for with the operation's bytes.
+    let far = scope.depth().saturating_sub(4) as u64;
+    if far > 0 {
+        file.handle.budget().charge_work(far * (LOOKUP_WORK + name.len() as u64))?;
+    }
+    Ok(scope.find(kind, name))
 }

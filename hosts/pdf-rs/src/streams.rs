@@ -12,11 +12,11 @@ use pdfbound::outcomes::Setting;
 use pdfbound::{Cause, Filter, Mode, Outcome};
 use pdfbound_document::image::{Image, Meter};
 use pdfbound_document::{Error, Repair, Stream, Value};
-use pdfbound_parser_kit::{File, Lease, Result, take};
+use pdfbound_parser_kit::{File, Lease, Result};
 
 /// A stream whose data `pdf` has to ask the resolver for.
 pub(crate) fn handle(file: &mut File<'_>, mut value: Value, stream: &Stream) -> Result<PdfStream> {
-    let parameters = take(&mut value, "DecodeParms");
+    let parameters = value.take("DecodeParms");
     let mut entries = dictionary(value);
     entries.insert("Length", Primitive::Integer(0));
     entries.remove("Filter");

@@ -9,7 +9,7 @@ use pdf::object::{NoResolve, PlainRef, RcRef, Stream};
 use pdf::primitive::Dictionary;
 use pdfbound_document::Value;
 use pdfbound_parser_kit::{CharacterMap, Extractor, File, MapPrice, Operator, Request};
-use pdfbound_parser_kit::{Result, Text, take};
+use pdfbound_parser_kit::{Result, Text};
 use std::sync::Arc;
 
 /// `pdf` makes this many entries of one range of codes, at most.
@@ -30,7 +30,7 @@ impl Extractor for PdfRs {
 
     fn font(&mut self, file: &mut File<'_>, mut dictionary: Value) -> Result<Font> {
         let mut font = Font::default();
-        let subtype = file.resolve(take(&mut dictionary, "Subtype"))?;
+        let subtype = file.resolve(dictionary.take("Subtype"))?;
         font.codes.two_bytes =
             matches!(subtype.as_name(), Some(b"Type0" | b"CIDFontType0" | b"CIDFontType2"));
         if let Some(map) = CharacterMap::read(file, dictionary.get("ToUnicode"))? {

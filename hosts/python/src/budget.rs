@@ -8,8 +8,9 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
 use std::time::{Duration, Instant};
 
+/// Those of the drawing come after these.
 const KEYWORDS: &str =
-    "max_decoded, max_stream, max_object, max_lookup, max_image, index_memory, timeout and lenient";
+    "max_decoded, max_stream, max_object, max_lookup, max_image, index_memory, timeout, lenient";
 
 /// Taking the GIL back can cost a switch interval, 5 ms, so it is not done more often than this.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
@@ -74,8 +75,11 @@ fn set(
     let size = || match value.extract::<i128>() {
         Ok(size) if size < 0 => Err(misuse(format!("{keyword} must not be negative"))),
         Ok(size) if !value.is_instance_of::<PyBool>() => Ok(size.try_into().unwrap_or(u64::MAX)),
-        _ => Err(wrong("a whole number of bytes")),
+        _ => Err(wrong("a whole number")),
     };
+    if let Some(&setting) = Settings::DRAWING.iter().find(|setting| setting.name() == keyword) {
+        return Ok(builder.limit_drawing(setting, size()?));
+    }
     Ok(match keyword {
         "max_decoded" => builder.max_decoded(size()?),
         "max_stream" => builder.max_stream(size()?),
@@ -91,8 +95,10 @@ fn set(
             builder.timeout(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
         }
         _ => {
+            let drawing: Vec<_> = Settings::DRAWING.iter().map(|setting| setting.name()).collect();
+            let limits = format!("{KEYWORDS}, {}", drawing.join(", "));
             let message =
-                format!("unexpected keyword argument '{keyword}'; the limits are {KEYWORDS}");
+                format!("unexpected keyword argument '{keyword}'; the limits are {limits}");
             return Err(PyTypeError::new_err(message).into());
         }
     })

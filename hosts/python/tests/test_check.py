@@ -19,7 +19,8 @@ from support import FIXTURES, KIB, PDFS, SMALL, flate, hello, page, shared
 def keywords(line: bytes) -> bytes:
     """The command line's text, with each flag spelt as a keyword."""
     line = line.replace(b"--password or --password-file", b"password=...")
-    return re.sub(rb"--(lenient|upload)", rb"\1=True", line.replace(b"--max-", b"max_"))
+    line = re.sub(rb"--(max[-a-z]+)", lambda flag: flag[1].replace(b"-", b"_"), line)
+    return re.sub(rb"--(lenient|upload)", rb"\1=True", line)
 
 
 def assert_as_the_command_line(files: list[Path], flags: list[str], **options: Any) -> None:
@@ -176,3 +177,16 @@ def test_a_failing_file_object() -> None:
 def test_misuse(source: Any, options: dict[str, Any], kind: type[Exception], words: str) -> None:
     with pytest.raises(kind, match=words):
         pdfbound.check(source, **options)
+
+
+def test_the_drawing_is_reported_and_limited() -> None:
+    assert pdfbound.check(SMALL).drawing is None
+    drawing = pdfbound.check(SMALL, upload=True).drawing
+    assert drawing is not None
+    assert (drawing.pages, drawing.operations, drawing.text_bytes) == (1, 5, 19)
+    assert drawing.largest_page is not None
+    assert (drawing.largest_page.width, drawing.largest_page.height) == (612, 792)
+    assert pdfbound.check(SMALL, max_page_text=19).ok
+    report = pdfbound.check(SMALL, max_page_text=18)
+    assert report.outcome == "drawing-limit"
+    assert "raise max_page_text" in (report.error or "")

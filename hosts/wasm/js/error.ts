@@ -8,6 +8,7 @@ export type Outcome =
   | "work-limit"
   | "object-size-limit"
   | "image-size-limit"
+  | "drawing-limit"
   | "structure-limit"
   | "extraction-timeout"
   | "cancelled"

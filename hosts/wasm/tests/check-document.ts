@@ -128,6 +128,16 @@ export const documents: Checks = {
     });
   },
 
+  async "the drawing is reported and limited"() {
+    const file = pdf("<< /Type /Catalog /Pages 2 0 R >>", "<< /Type /Page /MediaBox [0 0 20 30.5] /Contents 3 0 R >>",
+      stream("", "BT (abc) Tj ET"));
+    const { pages, operations, text_bytes, largest_page } = (await check(file, { upload: true })).drawing ?? {};
+    same([pages, operations, text_bytes, largest_page], [1, 3, 3, { width: 20, height: 30.5 }]);
+    same((await check(file, { maxPageText: 3 })).error, undefined);
+    const { outcome, error } = await check(file, { maxPageText: 2 });
+    same([outcome, error?.includes("raise maxPageText")], ["drawing-limit", true]);
+  },
+
   async "damage is refused with its place, or repaired and reported"() {
     const file = pdf(CATALOG, stream("/Filter /AHx", "6869!"));
     await using(file, {}, async (document) => {

@@ -19,6 +19,7 @@ const MODES = [
 function inJavaScript(text: string): string {
   return text
     .replaceAll("--password or --password-file", "password")
+    .replaceAll("--max-page-text", "maxPageText")
     .replace(/--max-([a-z])/g, (_, letter: string) => `max${letter.toUpperCase()}`)
     .replace(/--(lenient|upload|timeout)/g, "$1");
 }

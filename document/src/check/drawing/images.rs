@@ -5,7 +5,7 @@ use super::{Walk, steps};
 use crate::Reference;
 use crate::check::early::Step;
 use crate::measure::Usage;
-use crate::read::pages::Objects;
+use pdfbound::Settings;
 
 impl Walk<'_, '_> {
     /// One use of image `number`, with its masks and theirs.
@@ -21,12 +21,14 @@ impl Walk<'_, '_> {
             }
             seen.push(next);
             let Some(stream) = self.file.stream(next).await? else { continue };
-            let dictionary = self.file.value(next).await?;
+            let (dictionary, _) = self.file.object(next).await?;
             let masks = ["SMask", "Mask"].map(|key| dictionary.get(key).number());
             waiting.extend(masks.into_iter().flatten());
             let own = self.file.check(&stream, Usage::Image, None).await?;
             let mut once = self.weigh(dictionary.get("ColorSpace")).await?;
-            if own.codec == Some("JPXDecode") {
+            // Whoever has raised the limit on an image has accepted what a large one costs.
+            let is_accepted = self.file.settings().max_image() > Settings::DEFAULT_MAX_IMAGE;
+            if own.codec == Some("JPXDecode") && !is_accepted {
                 once = once.saturating_add(own.price / steps::SAMPLES_PER_STEP);
             }
             self.file.ledger().add(1, Cost::of_steps(once), next)?;

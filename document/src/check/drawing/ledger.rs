@@ -75,6 +75,7 @@ impl Limits {
             Limit { most, setting: (setting, most), words }
         };
         let max_decoded = settings.max_decoded();
+        let two_images = settings.max_image().max(Settings::DEFAULT_MAX_IMAGE).saturating_mul(2);
         let content = limit(MaxDecoded, max_decoded, 256, "too many bytes of content are drawn");
         Self {
             operations: limit(MaxOperations, MI, 32, "too many operations are drawn"),
@@ -83,7 +84,7 @@ impl Limits {
             content: Limit { setting: (MaxDecoded, max_decoded), ..content },
             text: limit(MaxText, MI, 32, "too many bytes of text are shown"),
             page_text: limit(MaxPageText, 256 * KI, 1, "too many bytes of text are shown on one page"),
-            pixels: limit(MaxPixels, 512 * MI, 8192, "too many bytes of pixels are drawn"),
+            pixels: limit(MaxPixels, two_images, 8192, "too many bytes of pixels are drawn"),
             codes: limit(MaxCodes, 4 * MI, 16, "the fonts' ranges have too many codes"),
             values: limit(MaxValues, MI, 16, "the object streams hold too many values"),
             nesting: limit(MaxNesting, 64, 0, "forms are nested too deeply"),

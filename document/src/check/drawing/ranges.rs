@@ -48,7 +48,7 @@ impl Walk<'_, '_> {
     async fn read_map(&mut self, number: u32) -> Step<(Map, Option<u32>)> {
         let (dictionary, is_stream) = self.file.object(number).await?;
         let stream = if is_stream { self.file.stream(number).await? } else { None };
-        let Some(stream) = stream else { return Ok((Map::default(), dictionary.number())) };
+        let Some(stream) = stream else { return Ok((Map::default(), None)) };
         let mut text = Vec::new();
         // It is decoded to its end in any case, so that the limit on decoded bytes comes first.
         let mut hold = |chunk: &[u8]| {

@@ -12,7 +12,7 @@ use crate::measure::content::{Event, InlineImage, Listener, Operand, Operation, 
 use crate::measure::image::Meter;
 use crate::read::pages::Kind;
 use crate::read::syntax::spelling;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 /// The work of a token, of looking a name up, and of keeping a new name and each of its bytes.
@@ -270,7 +270,9 @@ impl<'a> Tally<'a> {
         self.counts.cost = self.counts.cost.plus(1, worst);
         self.counts.is_unknown = true;
         for kind in [Kind::XObject, Kind::Pattern, Kind::GraphicsState, Kind::Font] {
-            for name in self.scope.tables(kind).flat_map(|table| table.entries.keys()) {
+            let names = self.scope.tables(kind).flat_map(|table| table.entries.keys());
+            let mut seen = BTreeSet::new();
+            for name in names.filter(|&name| seen.insert(name)) {
                 self.work += NEW_NAME_WORK;
                 let (times, change) = (bytes / NAMING_BYTES, Change::default());
                 self.counts.names.push(Named { kind, name: name.clone(), times, change });

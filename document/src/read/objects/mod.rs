@@ -20,6 +20,8 @@ use pdfbound::{
 
 /// A walk gets this many slots even with no index memory.
 const MIN_SLOTS: u64 = 1024;
+/// The fewest bytes of a sound file that a member of an object stream takes, on average.
+const MEMBER_BYTES: u64 = 8;
 /// How many object streams may be needed, one for another, to read the first.
 const MAX_OPENING: usize = 4;
 
@@ -230,10 +232,11 @@ impl Reader<'_> {
         visit: impl FnMut(Member<'_>),
     ) -> Result<Vec<Repair>> {
         let (container, data) = self.container(number, self.mode).await?;
-        self.walk_container(number, &container, data, visit).await
+        self.walk_container(number, &container, data, MIN_SLOTS, visit).await
     }
 
-    /// As [`walk`](Self::walk), for a stream that the table need not list.
+    /// As [`walk`](Self::walk), for a stream that the table need not list. It takes one pass for as many
+    /// entries as a sound file of this size has.
     pub(crate) async fn walk_stream(
         &mut self,
         stream: &Stream,
@@ -241,7 +244,8 @@ impl Reader<'_> {
     ) -> Result<Vec<Repair>> {
         self.work(prices::LOOKUP)?;
         let (container, data) = self.container_of(stream, self.mode).await?;
-        self.walk_container(stream.number, &container, data, visit).await
+        let slots = MIN_SLOTS.max(self.file.input.len / MEMBER_BYTES);
+        self.walk_container(stream.number, &container, data, slots, visit).await
     }
 
     async fn walk_container(
@@ -249,11 +253,12 @@ impl Reader<'_> {
         number: u32,
         container: &Container,
         mut data: ContainerData,
+        min_slots: u64,
         visit: impl FnMut(Member<'_>),
     ) -> Result<Vec<Repair>> {
         let File { workspace, input, indexes, settings, .. } = &mut *self.file;
         let free = settings.index_memory().saturating_sub(indexes.containers.used_bytes());
-        let slots = Growing::new(MIN_SLOTS.max(free / size_of::<Slot>() as u64));
+        let slots = Growing::new(min_slots.max(free / size_of::<Slot>() as u64));
         let store = Growing::new(settings.max_object());
         let mut walk = Walk::new(container, slots, workspace, store, visit)?;
         let fed = drive(&mut walk, &mut data.plain, input, self.budget, self.lookups).await;

@@ -42,6 +42,15 @@ internal struct NativeSettings
     public double TimeoutSeconds;
     public int Workers;
     public uint Lenient;
+    public long MaxOperations;
+    public long MaxSteps;
+    public long MaxText;
+    public long MaxValues;
+    public long MaxPixels;
+    public uint MaxPageText;
+    public uint MaxNesting;
+    public uint MaxSaves;
+    public uint MaxCodes;
 }
 
 [StructLayout(LayoutKind.Sequential, Size = 32)]

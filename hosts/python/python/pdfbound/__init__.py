@@ -25,7 +25,7 @@ from pdfbound._errors import (
 from pdfbound._guard import Guard, guard
 from pdfbound._limits import Limits
 from pdfbound._native import VERSION as _VERSION
-from pdfbound._report import Image, Report, StreamReport
+from pdfbound._report import Drawing, Image, PageSize, Report, StreamReport
 from pdfbound._source import Source
 from pdfbound._values import Reference
 
@@ -39,6 +39,8 @@ __all__ = [
     "Guard",
     "GuardError",
     "Image",
+    "PageSize",
+    "Drawing",
     "LimitError",
     "Limits",
     "NotFoundError",

@@ -62,6 +62,26 @@ class Image(_Record):
     bytes = _Key[int]()
 
 
+class PageSize(_Record):
+    """The size of a page's media box, in points."""
+
+    __slots__ = ()
+    width = _Key[float]()
+    height = _Key[float]()
+
+
+class Drawing(_Record):
+    """What a file's pages ask of a parser, with every use counted."""
+
+    __slots__ = ()
+    pages = _Key[int]()
+    operations = _Key[int]()
+    steps = _Key[int]()
+    text_bytes = _Key[int]()
+    image_bytes = _Key[int]()
+    largest_page = _Key[PageSize | None]()
+
+
 class _Verdict(_Record):
     __slots__ = ()
     outcome = _Key[str]()
@@ -101,6 +121,7 @@ class Report(_Verdict):
     decoded_bytes = _Key[int]()
     encrypted = _Key[bool]()
     needs_password = _Key[bool]()
+    drawing = _Key[Drawing | None]()
     streams = _Key[list[StreamReport]]()
 
 
@@ -109,4 +130,7 @@ def parse_report(file: str | None, text: str) -> Report:
     for stream in entries["streams"]:
         stream["image"] = stream["image"] and Image(stream["image"])
     entries["streams"] = [StreamReport(stream) for stream in entries["streams"]]
+    if drawing := entries.get("drawing"):
+        page = drawing["largest_page"]
+        entries["drawing"] = Drawing({**drawing, "largest_page": page and PageSize(page)})
     return Report(entries)

@@ -8,13 +8,22 @@ use pdfbound::{Handle, Settings};
 use pdfbound_document::{CheckOptions, RangeDocument, StreamReader, check_ranges};
 
 /// The sizes that a caller may set, in the order of `js/document/options.ts`.
-const SIZES: [fn(SettingsBuilder, u64) -> SettingsBuilder; 6] = [
+const SIZES: [fn(SettingsBuilder, u64) -> SettingsBuilder; 15] = [
     SettingsBuilder::max_decoded,
     SettingsBuilder::max_stream,
     SettingsBuilder::max_object,
     SettingsBuilder::max_lookup,
     SettingsBuilder::max_image,
     SettingsBuilder::index_memory,
+    SettingsBuilder::max_operations,
+    SettingsBuilder::max_steps,
+    SettingsBuilder::max_text,
+    SettingsBuilder::max_page_text,
+    SettingsBuilder::max_nesting,
+    SettingsBuilder::max_saves,
+    SettingsBuilder::max_codes,
+    SettingsBuilder::max_values,
+    SettingsBuilder::max_pixels,
 ];
 
 /// `sizes` has an `f64` for each of [`SIZES`], which is negative for the default.

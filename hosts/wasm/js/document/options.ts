@@ -19,12 +19,34 @@ export interface Limits {
   indexMemory?: number;
 }
 
+/** A check applies them all with `upload`, or if one is given. A number does not grow with the file. */
+export interface DrawingLimits {
+  /** Operations that the pages draw, with every use of a form: by default 1 Mi, and 32 a byte of the file. */
+  maxOperations?: number;
+  /** Steps that a parser takes to go through the pages: by default 18 Mi, and 1,024 a byte of the file. */
+  maxSteps?: number;
+  /** Bytes of text that the pages show: by default 1 MiB, and 32 a byte of the file. */
+  maxText?: number;
+  /** Bytes of text that one page shows: by default 256 KiB, and the file's size. */
+  maxPageText?: number;
+  /** Forms within forms: by default 64. */
+  maxNesting?: number;
+  /** Graphics states that are saved at once: by default 65,536. */
+  maxSaves?: number;
+  /** Codes in the ranges of fonts: by default 4 Mi, and 16 a byte of the file. */
+  maxCodes?: number;
+  /** Values in object streams: by default 1 Mi, and 16 a byte of the file. */
+  maxValues?: number;
+  /** Decoded bytes of all images that are drawn, with every use: by default 512 MiB, and 8,192 a byte of the file. */
+  maxPixels?: number;
+}
+
 export interface CallOptions {
   /** A `TimeoutError` as its reason gives `extraction-timeout`, and any other `cancelled`. */
   signal?: AbortSignal;
 }
 
-export interface OpenOptions extends Limits, CallOptions {
+export interface OpenOptions extends Limits, DrawingLimits, CallOptions {
   /** The user's or the owner's. A file that opens without one in a viewer needs none. */
   password?: string | Uint8Array;
   /** Whether damaged stream data is repaired, with each repair reported. By default it is refused. */
@@ -41,7 +63,23 @@ export interface CheckOptions extends CallOptions {
 }
 
 /** In the order of document/src/calls.rs. */
-const SIZES = ["maxDecoded", "maxStream", "maxObject", "maxLookup", "maxImage", "indexMemory"] as const;
+const SIZES = [
+  "maxDecoded",
+  "maxStream",
+  "maxObject",
+  "maxLookup",
+  "maxImage",
+  "indexMemory",
+  "maxOperations",
+  "maxSteps",
+  "maxText",
+  "maxPageText",
+  "maxNesting",
+  "maxSaves",
+  "maxCodes",
+  "maxValues",
+  "maxPixels",
+] as const;
 const DEFAULT = -1;
 
 export const OPEN_KEYS = ["password", "signal", "lenient", ...SIZES];

@@ -45,6 +45,17 @@ export interface StreamReport {
   error?: string;
 }
 
+/** What a file's pages ask of a parser, with every use counted. If it is refused, the counts so far. */
+export interface Drawing {
+  pages: number;
+  operations: number;
+  steps: number;
+  text_bytes: number;
+  image_bytes: number;
+  /** The media box of the page with the largest area, in points. */
+  largest_page: { width: number; height: number } | null;
+}
+
 /** What a check found: the line of `pdfbound check --json`, without its `file`. */
 export interface CheckReport {
   /** The file passes if this is `ok` or `repaired`. */
@@ -54,6 +65,8 @@ export interface CheckReport {
   decoded_bytes: number;
   encrypted: boolean;
   needs_password: boolean;
+  /** With `upload`, or with a limit on the drawing. It is null if the file did not open. */
+  drawing?: Drawing | null;
   repairs: string[];
   streams: StreamReport[];
 }

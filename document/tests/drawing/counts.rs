@@ -1,0 +1,219 @@
+//! What counts as drawn, and how often.
+
+use crate::{drawing, fan, refusal, uploaded};
+use pdfbound_fixtures::pdf::Pdf;
+use pdfbound_fixtures::sketch::{Sketch, WITH_FONT};
+use pdfbound_fixtures::{encode, many};
+
+const TILING: &str = "/PatternType 1/BBox[0 0 9 9]";
+
+fn operations(file: &[u8]) -> u64 {
+    drawing(file).operations
+}
+
+#[test]
+fn forms_multiply_and_are_decoded_once() {
+    let mut sketch = Sketch::default();
+    let form = fan(&mut sketch, 4);
+    let file = sketch.drawing(&format!("/XObject<</A {form}>>"), "/A Do /#41 Do");
+    assert_eq!(operations(&file), 2 + 2 * (10 + 100 + 1000 + 10_000 + 10_000));
+    let report = uploaded(&file);
+    let bytes: u64 = report.streams.iter().map(|stream| stream.bytes).sum();
+    // The rows of the cross-reference stream each had a tag.
+    assert!((bytes..bytes + 20).contains(&report.decoded_bytes), "{}", report.decoded_bytes);
+}
+
+#[test]
+fn text_is_counted_as_it_is_decoded() {
+    let content =
+        "BT (a\\051\\n\\\nb) Tj [<4 14>1(c)]TJ (de)' 1 2 (f)\" /A<</B(not shown)>>BDC EMC ET";
+    let found = drawing(&Sketch::default().drawing(WITH_FONT, content));
+    assert_eq!((found.operations, found.text_bytes), (8, 4 + 3 + 2 + 1));
+}
+
+#[test]
+fn an_inline_image_is_one_operation_and_its_data_is_none() {
+    let found = drawing(&Sketch::default().drawing("", "BI/W 4/H 2/BPC 8/CS/G ID q q q q \nEI n"));
+    assert_eq!((found.operations, found.image_bytes), (2, 8));
+}
+
+#[test]
+fn the_parts_of_content_are_one_stream() {
+    let mut sketch = Sketch::default();
+    let form = fan(&mut sketch, 1);
+    let parts = ["/X", "Do (a", "/X Do)Tj /X", "Do"].map(|part| sketch.stream("", part)).join(" ");
+    let list = sketch.member(&format!("[{parts} null 99 0 R]"));
+    let found = drawing(
+        &sketch.with_pages(&format!("/Resources<</XObject<</X {form}>>>>/Contents {list}"), 3),
+    );
+    assert_eq!((found.pages, found.operations, found.text_bytes), (3, 3 * (3 + 2 * 20), 3 * 7));
+}
+
+#[test]
+fn what_is_only_listed_costs_nothing() {
+    let mut sketch = Sketch::default();
+    let (form, image) = (fan(&mut sketch, 12), sketch.image(100, 100));
+    let listed = format!(
+        "/XObject<</X {form}/I {image}>>/Pattern<</P {form}>>/ExtGState<</G<</SMask<</G {form}>>>>>>\
+        /Font<</T<</CharProcs<</a {form}>>>>>>"
+    );
+    let found = drawing(&sketch.drawing(&listed, "n"));
+    assert_eq!((found.operations, found.image_bytes), (1, 0));
+}
+
+#[test]
+fn forms_that_share_the_dictionary_that_lists_them_are_no_ring() {
+    assert_eq!(operations(&many::forms(50)), 50 * (4 + 6));
+}
+
+#[test]
+fn every_appearance_of_an_annotation_counts() {
+    let mut sketch = Sketch::default();
+    let [once, ten] = [0, 1].map(|levels| fan(&mut sketch, levels));
+    let states = sketch.member(&format!("<</On {ten}/Off {once}>>"));
+    let annotation = sketch.member(&format!("<</AP<</N {states}/D {ten}>>>>"));
+    let file = sketch.with_pages(&format!("/Annots[{annotation}<</AP<</N {once}>>>>]"), 2);
+    assert_eq!(operations(&file), 2 * (21 + 20 + 1));
+}
+
+#[test]
+fn a_pattern_is_drawn_with_all_that_it_paints() {
+    let cases = [
+        ("/P scn", 1),
+        ("/P scn f f f", 3),
+        ("/P SCN f S B", 2),
+        ("/P scn f 0 g f f", 1),
+        ("q /P scn f Q f f", 1),
+        ("/P scn q 0 g f Q f f", 2),
+    ];
+    for (content, cells) in cases {
+        let mut sketch = Sketch::default();
+        let cell = sketch.stream(TILING, "n ".repeat(100));
+        let file = sketch.drawing(&format!("/Pattern<</P {cell}>>"), content);
+        assert_eq!(operations(&file) / 100, cells, "{content}");
+    }
+}
+
+#[test]
+fn a_soft_mask_lasts_until_it_is_replaced_or_restored() {
+    let cases = [
+        ("/M gs f f", 2),
+        ("/M gs /Other gs f f f", 3),
+        ("/M gs f /None gs f f", 1),
+        ("q /M gs f Q f", 1),
+    ];
+    for (content, groups) in cases {
+        let mut sketch = Sketch::default();
+        let group = sketch.form("", &"n ".repeat(100));
+        let states =
+            format!("/ExtGState<</M<</SMask<</G {group}>>>>/Other<</LW 1>>/None<</SMask/None>>>>");
+        assert_eq!(operations(&sketch.drawing(&states, content)) / 100, groups, "{content}");
+    }
+}
+
+/// A font whose `a` has 100 operations, and whose `b` has 10,000.
+fn type_3(sketch: &mut Sketch) -> String {
+    let [a, b] = [100, 10_000].map(|count| sketch.stream("", "n ".repeat(count)));
+    sketch.member(&format!("<</CharProcs<</x {a}/y {b}>>/Encoding<</Differences[97/x/y]>>>>"))
+}
+
+#[test]
+fn each_glyph_counts_as_often_as_it_is_shown() {
+    let cases = [
+        ("/T 9 Tf (aaa)Tj [<61>(b)]TJ", 104),
+        ("/T 9 Tf (a)Tj /F 9 Tf (bbb)Tj", 1),
+        ("/T 9 Tf q /F 9 Tf (b)Tj Q (aa)Tj", 2),
+        ("/G gs (aaa)Tj", 3),
+        ("/T 9 Tf /X Do /X Do /F 9 Tf /X Do", 4),
+    ];
+    for (content, hundreds) in cases {
+        let mut sketch = Sketch::default();
+        let (font, form) = (type_3(&mut sketch), sketch.form("", "(aa)Tj"));
+        let resources = format!(
+            "/Font<</T {font}/F 4 0 R>>/ExtGState<</G<</Font[{font} 9]>>>>/XObject<</X {form}>>"
+        );
+        assert_eq!(operations(&sketch.drawing(&resources, content)) / 100, hundreds, "{content}");
+    }
+}
+
+#[test]
+fn the_state_passes_from_one_part_of_content_to_the_next() {
+    let mut sketch = Sketch::default();
+    let font = type_3(&mut sketch);
+    let [select, show] = ["/T 9 Tf", "(a)Tj"].map(|part| sketch.stream("", part));
+    let page = format!("/Resources<</Font<</T {font}>>>>/Contents[{show} {select} {show} {show}]");
+    assert_eq!(operations(&sketch.with_pages(&page, 1)), 4 + 200);
+}
+
+#[test]
+fn a_fan_of_forms_is_found_wherever_it_hangs() {
+    let places = [
+        ("/Resources<</Pattern<</P @>>>>/Contents $", "/P scn f"),
+        ("/Resources<</ExtGState<</G<</SMask<</G @>>>>>>>>/Contents $", "/G gs"),
+        ("/Resources<</Font<</T<</CharProcs<</a @>>>>>>>>/Contents $", "/T 9 Tf"),
+        ("/Resources<</XObject<</X @>>>>/Contents $", "/X /Y Do"),
+        ("/Resources<</XObject<</X @>>>>/Contents $", "/Y /X Do"),
+        ("/Annots[<</AP<</R<</On @>>>>>>]", ""),
+        ("/Kids[<</Type/Page/Resources<</XObject<</X @>>>>/Contents $>>]", "/X Do"),
+    ];
+    for (entries, content) in places {
+        let mut sketch = Sketch::default();
+        let form = fan(&mut sketch, 9);
+        // A reference may lead to another.
+        let (form, content) = (sketch.member(&form), sketch.stream("", content));
+        refusal(&sketch.with_pages(&entries.replace('@', &form).replace('$', &content), 1));
+    }
+}
+
+#[test]
+fn resources_are_inherited_by_kids_and_by_parent() {
+    for has_them in ["holder", "parent"] {
+        let mut sketch = Sketch::default();
+        let [harmless, dear] = [0, 9].map(|levels| fan(&mut sketch, levels));
+        let resources = |node| {
+            format!(
+                "/Resources<</XObject<</X {}>>>>",
+                if node == has_them { &dear } else { &harmless }
+            )
+        };
+        let (content, parent) =
+            (sketch.stream("", "/X Do"), sketch.member(&format!("<<{}>>", resources("parent"))));
+        let page = format!("<</Type/Page/Parent {parent}/Contents {content}>>");
+        let holder = sketch.member(&format!("<</Kids[{page}]{}>>", resources("holder")));
+        refusal(&sketch.with_kids(&holder, 1));
+    }
+}
+
+#[test]
+fn a_form_with_no_table_of_xobjects_may_take_a_name_from_the_page() {
+    let mut sketch = Sketch::default();
+    let [harmless, dear] = [0, 9].map(|levels| fan(&mut sketch, levels));
+    let inner = sketch.form(WITH_FONT, "/X Do");
+    let outer = sketch.form(&format!("/XObject<</X {harmless}/Y {inner}>>"), "/Y Do");
+    refusal(&sketch.drawing(&format!("/XObject<</X {dear}/Y {outer}>>"), "/Y Do"));
+}
+
+#[test]
+fn pages_are_found_as_a_recovering_parser_finds_them() {
+    for (catalog, trailer) in
+        [("<</Type/Catalog/Pages 2 0 R>>", "/Root 9 0 R"), ("<</Type/Catalog>>", "/Root 1 0 R")]
+    {
+        let mut pdf = Pdf::with_page("5 0 R");
+        pdf.object(1, catalog).stream(5, "/Filter/Fl", &encode::zlib(b"n n n"));
+        let found = uploaded(&pdf.with_table(trailer)).drawing.unwrap();
+        assert_eq!((found.pages, found.operations), (1, 3), "{catalog}");
+    }
+}
+
+#[test]
+fn the_largest_page_is_in_points() {
+    let size = |entries: &[&str]| {
+        let mut sketch = Sketch::default();
+        let kids: Vec<_> = entries.iter().map(|entries| sketch.page(entries)).collect();
+        let page = drawing(&sketch.with_kids(&kids.join(" "), 1)).largest_page?;
+        Some((page.width, page.height))
+    };
+    assert_eq!(size(&[]), None);
+    assert_eq!(size(&["/MediaBox[0 0 900 9]", ""]), Some((612.0, 792.0)));
+    assert_eq!(size(&["", "/MediaBox[100 -5 -.5 95]/UserUnit 10"]), Some((1005.0, 1000.0)));
+}
