@@ -53,7 +53,8 @@ impl SettingsBuilder {
     }
 
     /// The decoded bytes of all the images that the pages draw, with every use. By default it is
-    /// 512 MiB or twice `max_image`, whichever is more, and 8,192 for each byte of the file.
+    /// 512 MiB or twice `max_image`, whichever is more, and 8,192 for each byte of the file, and
+    /// 36 MiB for each page that has content of its own.
     pub fn max_pixels(self, max_pixels: u64) -> Self {
         self.limit_drawing(Setting::MaxPixels, max_pixels)
     }

@@ -138,9 +138,10 @@ impl Measurer<'_> {
             Some(meter) => self.allowance.pixels.offer(meter.image(), stream, chain),
             None => Offer::default(),
         };
-        // What no page draws may be another parser's content, but no long predictor is undone for that.
-        let is_cheap = offer.bytes <= FEW_PIXELS || plan.verdict_only() == plan;
-        let is_searched = !is_image || (wanted.usage == Usage::Unknown && is_cheap);
+        // An image that no page draws may be another parser's content. To search a large one for inline
+        // images, its predictor would have to be undone.
+        let is_searched =
+            !is_image || (wanted.usage == Usage::Unknown && offer.bytes <= FEW_PIXELS);
         let may_be_content = wanted.inline_images && plan.stops_at().is_none() && is_searched;
         let inline_images = may_be_content.then(|| InlineMeter::new(wanted.max_image));
         let mut sinks =

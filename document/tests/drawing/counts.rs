@@ -41,8 +41,9 @@ fn an_inline_image_is_one_operation_and_its_data_is_none() {
 fn the_parts_of_content_are_one_stream() {
     let mut sketch = Sketch::default();
     let form = fan(&mut sketch, 1);
-    let parts = ["/X", "Do (a", "/X Do)Tj /X", "Do"].map(|part| sketch.stream("", part)).join(" ");
-    let list = sketch.member(&format!("[{parts} null 99 0 R]"));
+    let parts =
+        ["/X", "Do (a", "/X Do)Tj /X", "Do"].map(|part| sketch.stream("", part)).join(" 99 0 R ");
+    let list = sketch.member(&format!("[{parts} null]"));
     let found = drawing(
         &sketch.with_pages(&format!("/Resources<</XObject<</X {form}>>>>/Contents {list}"), 3),
     );
@@ -83,6 +84,8 @@ fn a_pattern_is_drawn_with_all_that_it_paints() {
         ("/P scn f f f", 3),
         ("/P SCN f S B", 2),
         ("/P scn f 0 g f f", 1),
+        ("/P scn f /DeviceRGB cs 0 0 0 sc f f", 1),
+        ("/P scn /Missing scn 0 scn /Missing cs f f", 2),
         ("q /P scn f Q f f", 1),
         ("/P scn q 0 g f Q f f", 2),
     ];
@@ -146,6 +149,60 @@ fn the_state_passes_from_one_part_of_content_to_the_next() {
 }
 
 #[test]
+fn a_part_that_is_used_again_restores_the_state_again() {
+    let mut sketch = Sketch::default();
+    let cell = sketch.stream(TILING, "n ".repeat(100));
+    let [save, restore, paint] = ["q", "Q", "/P scn Q f f f"].map(|part| sketch.stream("", part));
+    let parts = format!("{save} {restore} {save} {restore} {paint}");
+    let file =
+        sketch.with_pages(&format!("/Resources<</Pattern<</P {cell}>>>>/Contents[{parts}]"), 2);
+    assert_eq!(operations(&file) / 100, 2 * 3);
+}
+
+#[test]
+fn a_glyph_inherits_the_pattern_and_the_font() {
+    let mut sketch = Sketch::default();
+    let cell = sketch.stream(TILING, "n ".repeat(100));
+    let [a, b] = ["(bbb)Tj", "f f"].map(|glyph| sketch.stream("", glyph));
+    let font = format!("<</CharProcs<</a {a}/b {b}>>/Encoding<</Differences[97/a/b]>>>>");
+    let file =
+        sketch.drawing(&format!("/Pattern<</P {cell}>>/Font<</T{font}>>"), "/P scn/T 9 Tf(a)Tj");
+    assert_eq!(operations(&file) / 100, 1 + 1 + 3 * 2);
+}
+
+#[test]
+fn a_form_that_its_own_mask_draws_is_no_ring() {
+    let mut sketch = Sketch::default();
+    let shape = sketch.form("", "f");
+    let mask = sketch.form("", "/X Do");
+    let resources = format!("/XObject<</X {shape}>>/ExtGState<</M<</SMask<</G {mask}>>>>>>");
+    assert_eq!(operations(&sketch.drawing(&resources, "/M gs /X Do")), 2 + 1 + 2 * 2);
+}
+
+#[test]
+fn a_batch_of_letters_passes_with_a_background_a_template_and_a_type_3_font() {
+    let mut sketch = Sketch::default();
+    let art =
+        format!("q/P scn f Q 0 g {}", "1.2345 2.3456 3.4567 4.5678 5.6789 6.7891 c ".repeat(2000));
+    let (template, background) = (sketch.form("", &art), sketch.image(5000, 5000));
+    let glyph = sketch.stream("", "1 2 3 4 5 6 c ".repeat(60));
+    let resources = sketch.member(&format!(
+        "<</XObject<</T {template}/B {background}>>/Pattern<</P 4 0 R>>/Font<</F<</CharProcs<</a {glyph}>>>>>>>>"
+    ));
+    let mut kids = String::new();
+    for _ in 0..3000 {
+        let content =
+            sketch.raw_stream("", format!("/B Do/T Do/F 9 Tf({})Tj", "a".repeat(400)).as_bytes());
+        kids += &(sketch.page(&format!("/Resources {resources}/Contents {content}")) + " ");
+    }
+    let found = drawing(&sketch.with_kids(&kids, 3000));
+    assert_eq!(
+        (found.operations, found.image_bytes),
+        (3000 * (4 + 2005 + 400 * 60), 3000 * 25_000_000)
+    );
+}
+
+#[test]
 fn a_fan_of_forms_is_found_wherever_it_hangs() {
     let places = [
         ("/Resources<</Pattern<</P @>>>>/Contents $", "/P scn f"),
@@ -153,6 +210,7 @@ fn a_fan_of_forms_is_found_wherever_it_hangs() {
         ("/Resources<</Font<</T<</CharProcs<</a @>>>>>>>>/Contents $", "/T 9 Tf"),
         ("/Resources<</XObject<</X @>>>>/Contents $", "/X /Y Do"),
         ("/Resources<</XObject<</X @>>>>/Contents $", "/Y /X Do"),
+        ("/Resources<</XObject<</X @>>/ExtGState<</G<</A @>>>>>>/Contents $", "/X Do"),
         ("/Annots[<</AP<</R<</On @>>>>>>]", ""),
         ("/Kids[<</Type/Page/Resources<</XObject<</X @>>>>/Contents $>>]", "/X Do"),
     ];

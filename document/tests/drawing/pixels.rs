@@ -78,6 +78,8 @@ fn a_stream_that_is_used_as_anything_else_has_no_pixels() {
         "/Resources<</XObject 6 0 R/Font<</F<</FontDescriptor 6 0 R>>>>>>",
         "/Annots[<</FS<</EF<</F 5 0 R>>>>>>]",
     ];
+    let named_as_a_table = file("/Resources<</Font<</XObject<</FontDescriptor 6 0 R>>>>>>");
+    assert_eq!(both(&named_as_a_table)[1].outcome(), Outcome::DecodedSizeLimit);
     for entries in as_more {
         let outcomes = both(&file(entries)).map(|report| report.outcome());
         assert_eq!(outcomes, [Outcome::DecodedSizeLimit; 2], "{entries}");

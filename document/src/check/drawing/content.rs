@@ -2,7 +2,8 @@
 
 use super::fonts::FontId;
 use super::ledger::Cost;
-use super::tally::{Counts, Pen, State, Tally};
+use super::pen::{Pen, State};
+use super::tally::{Counts, Tally};
 use super::walk::{Node, Role};
 use super::{Effect, Scope, Walk, steps};
 use crate::check::early::Step;
@@ -31,8 +32,7 @@ pub(super) struct Content {
     pub(super) saves: u64,
     /// The lowest [level](Scope::level) of the dictionaries that decided any of its names.
     pub(super) level: usize,
-    /// The saved states, and the clips and marks, that its parts so far have left in force.
-    left_saved: u64,
+    /// The clips and marks that its parts so far have left in force.
     left_stacked: u64,
 }
 
@@ -45,7 +45,6 @@ impl Content {
             uses: BTreeMap::new(),
             saves: 0,
             level: usize::MAX,
-            left_saved: 0,
             left_stacked: 0,
         }
     }
@@ -72,26 +71,27 @@ impl Walk<'_, '_> {
         parts: &[u32],
         state: State,
     ) -> Step<()> {
-        let mut pen = Pen::new(state);
+        let mut pen = Pen { state, saved: Vec::new() };
         let mut rest = parts;
         while let Some((&first, after)) = rest.split_first() {
-            let is_plain = pen.is_plain();
             let known = self.tallies.get(Some(first));
-            let counts = match known.filter(|counts| is_plain && counts.hold_in(&content.scope)) {
+            self.file.work(known.as_ref().map_or(0, |counts| counts.weight()) * LOOKUP_WORK)?;
+            let counts = match known.filter(|counts| counts.hold_for(&pen, &content.scope)) {
                 Some(counts) => {
                     rest = after;
                     counts
                 }
                 None => {
-                    let (counts, is_whole) = self.scan(content, &mut rest, &mut pen).await?;
+                    let (counts, is_whole) = self.scan(content, &mut rest, &pen).await?;
                     let counts = Arc::new(counts);
-                    let is_alone = is_whole && rest.len() == after.len();
-                    if is_plain && is_alone && counts.hold_in(&content.scope) {
-                        self.tallies.insert(Some(first), &counts, 4 + counts.names.len() as u64);
+                    if is_whole && rest.len() == after.len() {
+                        self.tallies.insert(Some(first), &counts, counts.weight());
                     }
                     counts
                 }
             };
+            content.saves = content.saves.max(pen.saved.len() as u64 + counts.saves.peak);
+            counts.handover.apply_to(&mut pen);
             if parts.len() > 1 {
                 self.charge(content, Cost::of_steps(counts.filters * steps::OPEN_FILTER), first)?;
             }
@@ -106,14 +106,14 @@ impl Walk<'_, '_> {
         &mut self,
         content: &Content,
         parts: &mut &[u32],
-        pen: &mut Pen,
+        pen: &Pen,
     ) -> Step<(Counts, bool)> {
         let budget = self.file.budget();
         let (mut scanner, mut tally) =
             (Scanner::new(), Tally::new(&content.scope, &self.fonts, pen));
         let mut of_inline_codecs = 0u64;
         while let Some(&number) = parts.split_off_first() {
-            let Some(stream) = self.file.stream(number).await? else { break };
+            let Some(stream) = self.file.stream(number).await? else { continue };
             tally.counts.filters += stream.chain.filters.len() as u64;
             if stream.chain.has_codec() {
                 let seen = self.file.check(&stream, Usage::Content, None).await?;
@@ -127,7 +127,7 @@ impl Walk<'_, '_> {
                 tally.counts.cost.content += chunk.len() as u64;
                 as_work(budget, &mut tally, |free, tally| scanner.feed_to(chunk, free, tally))?;
                 let Counts { saves, cost, .. } = tally.counts;
-                ledger.hold(content.left_saved + saves.peak, ledger.limits.saves, number)?;
+                ledger.hold(pen.saved.len() as u64 + saves.peak, ledger.limits.saves, number)?;
                 ledger.judge(ledger.total.plus(content.times, cost), number)
             };
             let seen = self.file.check(&stream, Usage::Content, Some(&mut sink)).await?;
@@ -149,8 +149,6 @@ impl Walk<'_, '_> {
 
     /// Adds the counts of the part that begins in `object` to `content`.
     async fn apply(&mut self, content: &mut Content, counts: &Counts, object: u32) -> Step<()> {
-        content.saves = content.saves.max(content.left_saved + counts.saves.peak);
-        content.left_saved += counts.saves.now;
         let ledger = self.file.ledger();
         ledger.hold(content.saves, ledger.limits.saves, object)?;
         ledger.note_dashes(counts.dashes, object)?;
@@ -176,11 +174,12 @@ impl Walk<'_, '_> {
             }
         }
         cost = cost.plus(counts.saves.all, Cost::of_steps(dearest_state));
-        for (&object, &times) in &counts.painted {
-            content.add_use(object, Role::Paint, State::default(), times);
+        for (&(object, font), &times) in &counts.painted {
+            self.file.work(USE_WORK)?;
+            content.add_use(object, Role::Paint, State { font, ..State::default() }, times);
         }
-        for (&font, shown) in &counts.shown {
-            self.add_glyphs(content, font, |code| shown[usize::from(code)])?;
+        for (&state, shown) in &counts.shown {
+            self.add_glyphs(content, state, |code| shown[usize::from(code)])?;
         }
         self.charge(content, cost, object)
     }
@@ -197,18 +196,13 @@ impl Walk<'_, '_> {
         let (named, object) = (&counts.names[place], entry.value.number());
         // A parser may draw a pattern or a mask when it is set. If it is painted with, that counts.
         let mut set = |object: u32| {
-            let painted = counts.painted.get(&object).copied().unwrap_or(0);
-            content.add_use(
-                object,
-                Role::Paint,
-                State::default(),
-                named.times.saturating_sub(painted),
-            );
+            let unpainted = named.times.saturating_sub(counts.paintings(object));
+            content.add_use(object, Role::Paint, State::default(), unpainted);
         };
         let effect = match (named.kind, object) {
             (Kind::XObject, Some(object)) => {
                 content.add_use(object, Role::XObject, State::default(), named.times);
-                for (&(_, state), &times) in counts.in_states.range(State::all_at(place)) {
+                for (state, times) in counts.in_states(place) {
                     self.file.work(USE_WORK)?;
                     content.add_use(object, Role::XObject, state, times);
                 }

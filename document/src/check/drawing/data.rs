@@ -9,32 +9,30 @@ use crate::read::pages::Objects;
 /// The work of a reference that has been followed before.
 const REFERENCE_WORK: u64 = 64;
 
-/// The keys that lead to content or back up the file, or to data that has a price of its own.
-const NOT_FOLLOWED: [&str; 9] = [
-    "CharProcs",
-    "Resources",
-    "SMask",
-    "Parent",
-    "P",
-    "Metadata",
-    "PieceInfo",
-    "ToUnicode",
-    "FontFile2",
-];
+/// The keys that lead to content or back up the file, or to a map, which has a price of its own.
+const NOT_FOLLOWED: [&str; 8] =
+    ["CharProcs", "Resources", "SMask", "Parent", "P", "Metadata", "PieceInfo", "ToUnicode"];
 
 /// An object whose references are being followed.
 struct Reading {
     number: Option<u32>,
     steps: u64,
     references: Vec<u32>,
+    /// The TrueType program that it names, if it describes a font.
+    true_type: Option<u32>,
 }
 
 impl Reading {
     fn of(number: Option<u32>, value: &Value) -> Self {
-        let mut reading =
-            Self { number, steps: value.size() * steps::VALUE, references: Vec::new() };
+        let mut reading = Self {
+            number,
+            steps: value.size() * steps::VALUE,
+            references: Vec::new(),
+            true_type: None,
+        };
         let mut values = vec![value];
         while let Some(value) = values.pop() {
+            reading.true_type = value.get("FontFile2").number().or(reading.true_type);
             let is_followed = |key: &[u8]| !NOT_FOLLOWED.iter().any(|it| it.as_bytes() == key);
             let entries = value.entries().iter().filter(|(key, _)| is_followed(key));
             let inner = entries.map(|(_, value)| value).chain(value.as_array().unwrap_or_default());
@@ -68,7 +66,8 @@ impl Walk<'_, '_> {
     }
 
     pub(super) async fn weigh_object(&mut self, number: u32) -> Step<u64> {
-        self.add_up(Reading { number: None, steps: 0, references: vec![number] }).await
+        self.add_up(Reading { number: None, steps: 0, references: vec![number], true_type: None })
+            .await
     }
 
     async fn add_up(&mut self, mut reading: Reading) -> Step<u64> {
@@ -80,7 +79,7 @@ impl Walk<'_, '_> {
                     let Some(&known) = self.data.get(&number) else {
                         // A reference back to an object that is being read finds this, and adds nothing.
                         self.data.insert(number, 0);
-                        let inner = self.start_reading(number).await?;
+                        let inner = self.start_reading(number, &reading).await?;
                         outer.push(std::mem::replace(&mut reading, inner));
                         continue;
                     };
@@ -96,15 +95,18 @@ impl Walk<'_, '_> {
         }
     }
 
-    async fn start_reading(&mut self, number: u32) -> Step<Reading> {
+    async fn start_reading(&mut self, number: u32, outer: &Reading) -> Step<Reading> {
         let (value, is_stream) = self.file.object(number).await?;
         let mut reading = Reading::of(Some(number), &value);
         reading.steps = self.reading(Some(number), value.size());
         if is_stream && let Some(stream) = self.file.stream(number).await? {
             let seen = self.file.check_data(&stream).await?;
-            // Parsers keep a colour profile, and the program of a composite font.
+            // Parsers keep a colour profile, and a TrueType or composite font's program.
+            let is_true_type = outer.true_type == Some(number);
             let is_profile = !value.get("N").is_null() && value.get("FunctionType").is_null();
-            let is_kept = is_profile || value.get("Subtype").as_name() == Some(b"CIDFontType0C");
+            let is_kept = is_profile
+                || is_true_type
+                || value.get("Subtype").as_name() == Some(b"CIDFontType0C");
             reading.steps += if is_kept { 0 } else { steps::decoding(seen) };
         }
         Ok(reading)

@@ -3,7 +3,7 @@
 
 use super::content::Content;
 use super::ledger::Cost;
-use super::tally::State;
+use super::pen::State;
 use super::walk::Role;
 use super::{Dictionary, Scope, Walk, steps};
 use crate::Value;
@@ -48,7 +48,7 @@ struct Font {
 pub(super) struct Fonts {
     special: Vec<Font>,
     by_number: BTreeMap<u32, Loaded>,
-    /// The Type 3 fonts that have just been selected for the first time, each with its scope.
+    /// The fonts among them that have just been selected for the first time, each with its scope.
     pub(super) newly_selected: Vec<(FontId, Scope)>,
 }
 
@@ -148,14 +148,14 @@ impl Walk<'_, '_> {
         Ok(glyphs)
     }
 
-    /// Adds the glyphs of `font` to what `content` uses. It shows each code as often as `shown` says.
+    /// Adds the glyphs of the font in `state` to what `content` uses. It shows each code as often as `shown` says.
     pub(super) fn add_glyphs(
         &mut self,
         content: &mut Content,
-        font: FontId,
+        state: State,
         shown: impl Fn(u8) -> u64,
     ) -> Step<()> {
-        let glyphs = self.fonts.get(font).map_or(&[][..], |font| &font.glyphs);
+        let glyphs = self.fonts.get(state.font).map_or(&[][..], |font| &font.glyphs);
         let mut is_named = [false; 256];
         for code in glyphs.iter().filter_map(|glyph| glyph.code) {
             is_named[usize::from(code)] = true;
@@ -166,7 +166,7 @@ impl Walk<'_, '_> {
         let known = content.uses.len();
         for glyph in glyphs {
             let times = glyph.code.map_or(most, &shown);
-            content.add_use(glyph.object, Role::Glyph(font), State::default(), times);
+            content.add_use(glyph.object, Role::Glyph, state, times);
         }
         let added = (content.uses.len() - known) as u64;
         Ok(self.file.work((256 + glyphs.len() as u64) * GLYPH_WORK + added * USE_WORK)?)

@@ -5,14 +5,23 @@ use crate::error::{Error, Result};
 use pdfbound::outcomes::Setting;
 use pdfbound::{Cause, Settings};
 
+/// As much of a Type 3 glyph as the outline of a letter takes. Parsers keep such glyphs, and a book has
+/// millions of uses of them.
+const GLYPH_OPERATIONS: u64 = 64;
+const GLYPH_BYTES: u64 = 2048;
+/// An A4 background in colour at 300 dots an inch, with a mask. A batch of letters shares one.
+const BACKGROUND_BYTES: u64 = 36 << 20;
+
 /// The counts that add up, and that a use multiplies. They saturate.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Cost {
     pub(super) operations: u64,
+    /// Those of them that are in glyphs which a parser has kept. The default limit grows by them.
+    pub(super) kept_operations: u64,
     pub(super) steps: u64,
     pub(super) content: u64,
     pub(super) text: u64,
-    /// The words in the text. Each string begins one.
+    /// The words in the text. No word goes on from one string into the next.
     pub(super) words: u64,
     pub(super) pixels: u64,
 }
@@ -22,12 +31,24 @@ impl Cost {
         Self { steps, ..Self::default() }
     }
 
+    /// What a glyph with this cost takes when it is drawn again.
+    #[must_use]
+    pub(super) fn as_kept_glyph(self) -> Self {
+        Self {
+            kept_operations: self.operations.min(GLYPH_OPERATIONS),
+            content: self.content.saturating_sub(GLYPH_BYTES),
+            steps: steps::GLYPH,
+            ..self
+        }
+    }
+
     /// This, with `times` uses of `other`.
     #[must_use]
     pub(super) fn plus(self, times: u64, other: Self) -> Self {
         let sum = |own: u64, more: u64| own.saturating_add(more.saturating_mul(times));
         Self {
             operations: sum(self.operations, other.operations),
+            kept_operations: sum(self.kept_operations, other.kept_operations),
             steps: sum(self.steps, other.steps),
             content: sum(self.content, other.content),
             text: sum(self.text, other.text),
@@ -41,10 +62,19 @@ impl Cost {
 #[derive(Clone, Copy)]
 pub(super) struct Limit {
     pub(super) most: u64,
-    /// What to raise, and its value.
-    setting: (Setting, u64),
+    /// Whether the user has set it, so that it does not grow.
+    is_set: bool,
+    /// What to raise, and its value if that is not `most`.
+    setting: Setting,
+    value: Option<u64>,
     /// What a file is told that passes it.
     words: &'static str,
+}
+
+impl Limit {
+    fn grown(self, more: u64) -> Self {
+        Self { most: self.most.saturating_add(if self.is_set { 0 } else { more }), ..self }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -71,8 +101,8 @@ impl Limits {
         // By default a limit is a base, and so much more for each byte of the file.
         let limit = |setting, base: u64, per_byte: u64, words| {
             let default = base.saturating_add(file_size.saturating_mul(per_byte));
-            let most = settings.drawing_limit(setting).unwrap_or(default);
-            Limit { most, setting: (setting, most), words }
+            let set = settings.drawing_limit(setting);
+            Limit { most: set.unwrap_or(default), is_set: set.is_some(), setting, value: None, words }
         };
         let max_decoded = settings.max_decoded();
         let two_images = settings.max_image().max(Settings::DEFAULT_MAX_IMAGE).saturating_mul(2);
@@ -81,7 +111,7 @@ impl Limits {
             operations: limit(MaxOperations, MI, 32, "too many operations are drawn"),
             visits: limit(MaxOperations, MI, 32, "the page tree takes too many visits"),
             steps: limit(MaxSteps, 18 * MI, 1024, "the pages take a parser too many steps"),
-            content: Limit { setting: (MaxDecoded, max_decoded), ..content },
+            content: Limit { value: Some(max_decoded), ..content },
             text: limit(MaxText, MI, 32, "too many bytes of text are shown"),
             page_text: limit(MaxPageText, 256 * KI, 1, "too many bytes of text are shown on one page"),
             pixels: limit(MaxPixels, two_images, 8192, "too many bytes of pixels are drawn"),
@@ -103,6 +133,8 @@ pub(in crate::check) struct Ledger {
     /// Whether the latest page is still being priced.
     is_on_page: bool,
     largest_page: Option<PageSize>,
+    /// The pages that have content of their own.
+    backgrounds: u64,
     visits: u64,
     codes: u64,
     values: u64,
@@ -122,6 +154,7 @@ impl Ledger {
             pages: 0,
             is_on_page: false,
             largest_page: None,
+            backgrounds: 0,
             visits: 0,
             codes: 0,
             values: 0,
@@ -154,6 +187,11 @@ impl Ledger {
         }
     }
 
+    /// Notes that the page has content of its own, and so may have a background.
+    pub(super) fn allow_background(&mut self) {
+        self.backgrounds += 1;
+    }
+
     pub(super) fn end_page(&mut self) {
         self.is_on_page = false;
     }
@@ -167,11 +205,11 @@ impl Ledger {
     /// Fails if `total` is over a limit. Steps come last, since the others say more.
     pub(super) fn judge(&self, total: Cost, object: u32) -> Result<()> {
         let Limits { operations, content, text, page_text, pixels, steps, .. } = self.limits;
-        self.hold(total.operations, operations, object)?;
+        self.hold(total.operations, operations.grown(total.kept_operations), object)?;
         self.hold(total.content, content, object)?;
         self.hold(total.text.saturating_sub(self.before_page.text), page_text, object)?;
         self.hold(total.text, text, object)?;
-        self.hold(total.pixels, pixels, object)?;
+        self.hold(total.pixels, pixels.grown(self.backgrounds * BACKGROUND_BYTES), object)?;
         self.hold(total.steps, steps, object)
     }
 
@@ -206,8 +244,8 @@ impl Ledger {
         if count <= limit.most {
             return Ok(());
         }
-        let (setting, value) = limit.setting;
-        let error = pdfbound::Error::over(Cause::DrawingLimit, setting, value);
+        let value = limit.value.unwrap_or(limit.most);
+        let error = pdfbound::Error::over(Cause::DrawingLimit, limit.setting, value);
         Err(self.refuse(error.saying(limit.words), object))
     }
 

@@ -8,6 +8,7 @@
 //! | `pages` | goes through the page tree, and finds each page's content and annotations |
 //! | `walk` | follows what one page uses, with a stack of its own |
 //! | `content`, `tally` | read one node's content, and count its operations and the names in them |
+//! | `operands`, `pen` | keep what the tally needs of the operands, and of the graphics state |
 //! | `names` | finds what naming a resource does |
 //! | `fonts`, `ranges`, `images`, `data` | price what a parser loads: fonts, their ranges of codes, images, and all else |
 //! | `ledger`, `steps` | keep the totals and their limits, and say what each thing costs in steps |
@@ -18,7 +19,9 @@ mod fonts;
 mod images;
 mod ledger;
 mod names;
+mod operands;
 mod pages;
+mod pen;
 mod ranges;
 mod steps;
 mod tally;

@@ -2,7 +2,7 @@
 
 use super::content::Content;
 use super::ledger::Cost;
-use super::tally::State;
+use super::pen::State;
 use super::walk::Role;
 use super::{Effect, PageSize, Walk, steps};
 use crate::Value;
@@ -69,6 +69,9 @@ impl Walk<'_, '_> {
         let parts = self.parts(dictionary.take("Contents")).await?;
         let own = steps::PAGE + dictionary.size() * steps::VALUE + parts.len() as u64 * steps::PART;
         self.charge(&mut content, Cost::of_steps(own + loading), self.page)?;
+        if parts.iter().any(|&part| !self.file.has_checked(part)) {
+            self.file.ledger().allow_background();
+        }
         self.read(&mut content, &parts, State::default()).await?;
         if let Value::Array(annotations) =
             resolve(&mut self.file, dictionary.take("Annots")).await?
@@ -94,7 +97,7 @@ impl Walk<'_, '_> {
         let before = self.file.ledger().total;
         while let Some((font, scope)) = self.fonts.newly_selected.pop() {
             let mut content = Content::new(scope, 1);
-            self.add_glyphs(&mut content, font, |_| 1)?;
+            self.add_glyphs(&mut content, State { font, ..State::default() }, |_| 1)?;
             self.follow(content, self.page).await?;
             let total = &mut self.file.ledger().total;
             *total = Cost { steps: total.steps, ..before };
@@ -146,10 +149,10 @@ impl Walk<'_, '_> {
             let mut field = resolve(&mut self.file, annotation.take("Parent")).await?;
             let own = ["V", "Contents", "DA", "Opt"].map(|key| annotation.take(key));
             for text in own.into_iter().chain(["V", "DA", "Opt"].map(|key| field.take(key))) {
-                let letters =
-                    (resolve(&mut self.file, text).await?.size() - 1) * Value::TEXT_PER_VALUE;
-                cost.steps += letters * steps::LETTER;
-                cost.words += letters / 4;
+                let text = resolve(&mut self.file, text).await?;
+                cost.steps += (text.size() - 1) * Value::TEXT_PER_VALUE * steps::LETTER;
+                // Of a list of choices, only a few are shown.
+                cost.words += text.as_string().map_or(0, |text| text.len() as u64 / 4);
             }
         }
         self.charge(content, cost, object)

@@ -1,13 +1,12 @@
 //! Follows what some content uses, depth first, with a stack of its own.
 //!
-//! A form may take names from the resources around it. One that does not, and uses none that does, has
-//! the same price wherever it is drawn, and that is kept. Any other is added up again in each place,
-//! from counts that are kept.
+//! A form may look for names in the resources around it, as even setting a device colour does. One that
+//! does not, and uses none that does, has the same price wherever it is drawn, and that is kept. Any
+//! other is added up again in each place, from counts that are kept.
 
 use super::content::Content;
-use super::fonts::FontId;
 use super::ledger::Cost;
-use super::tally::State;
+use super::pen::State;
 use super::{Dictionary, Scope, Walk, steps};
 use crate::Value;
 use crate::check::early::Step;
@@ -26,8 +25,8 @@ pub(super) enum Role {
     Appearance,
     /// As a pattern or a soft mask. If it is no stream, it is a shading.
     Paint,
-    /// As a glyph of this font.
-    Glyph(FontId),
+    /// As a glyph of the font in its state.
+    Glyph,
 }
 
 /// An object that is drawn, and the state that it starts from.
@@ -78,7 +77,7 @@ impl Walk<'_, '_> {
     pub(super) async fn follow(&mut self, content: Content, object: u32) -> Step<()> {
         let node = Node { object, role: Role::Appearance, state: State::default() };
         let mut stack = vec![Frame { node, times: 1, content, inner: Priced::default() }];
-        // The forms on the stack, and the states that they have saved.
+        // The nodes on the stack, and the states that they have saved.
         let mut open = BTreeSet::new();
         let mut saved = stack[0].content.saves;
         while let Some(frame) = stack.last_mut() {
@@ -86,13 +85,13 @@ impl Walk<'_, '_> {
                 if let Some(done) = stack.pop()
                     && let Some(outer) = stack.last_mut()
                 {
-                    open.remove(&done.node.object);
+                    open.remove(&done.node);
                     saved -= done.content.saves;
                     self.leave(done, outer)?;
                 }
                 continue;
             };
-            if open.contains(&node.object) {
+            if open.contains(&node) {
                 let words = "it draws itself without end, which no setting allows; repair the file";
                 return Err(self.file.ledger().endless(words, node.object).into());
             }
@@ -105,7 +104,7 @@ impl Walk<'_, '_> {
                     (depth + priced.nesting, saved + priced.saves)
                 }
                 Arrival::Entered(content) => {
-                    open.insert(node.object);
+                    open.insert(node);
                     saved += content.saves;
                     stack.push(Frame { node, times, content, inner: Priced::default() });
                     (depth + 1, saved)
@@ -129,14 +128,16 @@ impl Walk<'_, '_> {
             return leaf(cost);
         }
         let Some(form) = self.form(node.object).await? else {
-            return leaf(Cost::of_steps(Box::pin(self.weigh_object(node.object)).await?));
+            let cost = Cost::of_steps(Box::pin(self.weigh_object(node.object)).await?);
+            self.priced.insert(node, Priced { cost, ..Priced::default() });
+            return leaf(cost);
         };
         if form.is_image && node.role == Role::XObject {
             return leaf(Box::pin(self.image(node.object)).await?);
         }
 
         let (scope, times) = match node.role {
-            Role::Glyph(font) => (outer.within(self.fonts.resources(font)), 1),
+            Role::Glyph => (outer.within(self.fonts.resources(node.state.font)), 1),
             Role::XObject | Role::Appearance | Role::Paint => (outer.clone(), times),
         };
         let mut content = Content::new(scope.within(&form.resources), times);
@@ -161,9 +162,9 @@ impl Walk<'_, '_> {
             nesting: inner.nesting + 1,
             saves: content.saves + inner.saves,
         };
-        if let Role::Glyph(_) = node.role {
-            // A parser reads a glyph once, and the ledger has had that. The other uses take few steps.
-            priced.cost.steps = steps::GLYPH;
+        if node.role == Role::Glyph {
+            // A parser reads a glyph once, and the ledger has had that.
+            priced.cost = priced.cost.as_kept_glyph();
             let others = outer.content.times.saturating_mul(times) - 1;
             self.file.ledger().add(others, priced.cost, node.object)?;
         }
@@ -179,8 +180,6 @@ impl Walk<'_, '_> {
     async fn form(&mut self, number: u32) -> Step<Option<Form>> {
         if let Some(known) = self.forms.get(Some(number)) {
             return Ok(Some(known));
-        } else if self.data.contains_key(&number) && !self.file.has_checked(number) {
-            return Ok(None);
         }
         let (mut dictionary, true) = self.file.object(number).await? else { return Ok(None) };
         let has_size = ["Width", "Height"].iter().all(|key| !dictionary.get(key).is_null());
