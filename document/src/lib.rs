@@ -1,5 +1,5 @@
 //! One PDF file at a cost fixed in advance: its objects and streams, decryption, the sizes of its
-//! images, and the check. It never holds the file, and knows nothing of pages, fonts or pixels.
+//! images, the price of its drawing, and the check. It never holds the file, and makes no text or pixels.
 //!
 //! ```
 //! use pdfbound::{Handle, Settings};
@@ -19,7 +19,8 @@
 //! | accept or refuse a file | [`check()`], or [`check_ranges`] |
 //! | read a file, bytes in memory, or any other [`Source`] | [`Document`] |
 //! | read by range requests, or from a language without callbacks | [`RangeDocument`] |
-//! | price an image, or a page's content, in a parser of your own | [`image`], [`content`] |
+//! | price an image, a page's content or a character map, in a parser of your own | [`image`], [`content`], [`font`] |
+//! | go through the pages and their resources | [`pages`] |
 //!
 //! The `serde` feature serialises a [`CheckReport`] as the command line's JSON. The features `brotli`
 //! and `simd` are on by default, and are those of `pdfbound`.

@@ -1,6 +1,6 @@
 //! The price of each kind of work that reading a file takes, in the budget's units. A unit is about
-//! half a nanosecond. Decryption has its prices in `read/crypt/price.rs`. Those of images and content are
-//! the `_WORK` constants in `measure/`.
+//! half a nanosecond. Decryption has its prices in `read/crypt/price.rs`. Those of images, content and
+//! the drawing are the `_WORK` constants in `measure/` and `check/`.
 
 /// What a document adds to its allowance for each byte of the file, and of an object stream's member
 /// when a caller first asks for its value. It is more than reading the densest sound structure once

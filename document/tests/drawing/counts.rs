@@ -203,6 +203,16 @@ fn a_batch_of_letters_passes_with_a_background_a_template_and_a_type_3_font() {
 }
 
 #[test]
+fn a_regular_grid_of_markers_passes_though_it_compresses_to_almost_nothing() {
+    let mut sketch = Sketch::default();
+    let circle = "0.132602 -0.5 0.25979 -0.447317 0.353553 -0.353553 c\n".repeat(8);
+    let marker = sketch.form("", &format!("1 j 0 J 0 -0.5 m {circle}h B"));
+    let file = sketch
+        .drawing(&format!("/XObject<</M {marker}>>"), "1 0 0 1 1.5 0 cm /M Do\n".repeat(50_000));
+    assert_eq!(operations(&file), 50_000 * (2 + 13));
+}
+
+#[test]
 fn a_fan_of_forms_is_found_wherever_it_hangs() {
     let places = [
         ("/Resources<</Pattern<</P @>>>>/Contents $", "/P scn f"),

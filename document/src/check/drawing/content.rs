@@ -120,7 +120,8 @@ impl Walk<'_, '_> {
                 tally.add_unknown(seen.bytes);
                 break;
             }
-            let byte_work = if self.file.has_checked(number) { BYTE_WORK } else { 0 };
+            let is_new = !self.file.has_checked(number);
+            let byte_work = if is_new { 0 } else { BYTE_WORK };
             let ledger = self.file.ledger().clone();
             let mut sink = |chunk: &[u8]| {
                 tally.work += chunk.len() as u64 * byte_work;
@@ -131,6 +132,8 @@ impl Walk<'_, '_> {
                 ledger.judge(ledger.total.plus(content.times, cost), number)
             };
             let seen = self.file.check(&stream, Usage::Content, Some(&mut sink)).await?;
+            let held = Cost::of_steps(seen.bytes / steps::BYTES_PER_STEP);
+            self.file.ledger().add(is_new.into(), held, number)?;
             tally.add_steps(steps::decoding(seen));
             of_inline_codecs = of_inline_codecs.saturating_add(seen.price);
             as_work(budget, &mut tally, |free, tally| scanner.feed_to(b"\n", free, tally))?;

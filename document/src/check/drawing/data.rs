@@ -26,7 +26,7 @@ impl Reading {
     fn of(number: Option<u32>, value: &Value) -> Self {
         let mut reading = Self {
             number,
-            steps: value.size() * steps::VALUE,
+            steps: value.size() * steps::BUILT_VALUE,
             references: Vec::new(),
             true_type: None,
         };
@@ -98,7 +98,7 @@ impl Walk<'_, '_> {
     async fn start_reading(&mut self, number: u32, outer: &Reading) -> Step<Reading> {
         let (value, is_stream) = self.file.object(number).await?;
         let mut reading = Reading::of(Some(number), &value);
-        reading.steps = self.reading(Some(number), value.size());
+        reading.steps += self.reading(Some(number), 0);
         if is_stream && let Some(stream) = self.file.stream(number).await? {
             let seen = self.file.check_data(&stream).await?;
             // Parsers keep a colour profile, and a TrueType or composite font's program.

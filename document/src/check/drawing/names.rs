@@ -63,7 +63,7 @@ impl Walk<'_, '_> {
             effect.mask = Some(mask.get("G").number().unwrap_or(0));
             effect.steps = effect.steps.saturating_add(self.weigh(mask.get("TR")).await?);
         }
-        let dashes = self.weigh(state.get("D")).await? / steps::VALUE;
+        let dashes = self.weigh(state.get("D")).await? / steps::BUILT_VALUE;
         self.file.ledger().note_dashes(dashes, value.number().unwrap_or(self.page))?;
         effect.steps = effect.steps.saturating_add(self.weigh(&state).await?);
         self.states.extend(value.number().map(|number| (number, effect)));
@@ -85,6 +85,6 @@ impl Walk<'_, '_> {
 
     async fn properties(&mut self, value: &Value) -> Step<u64> {
         let size = resolve(&mut self.file, value.clone()).await?.size();
-        Ok(self.reading(value.number(), size))
+        Ok(self.reading(value.number(), 0) + size * steps::BUILT_VALUE)
     }
 }

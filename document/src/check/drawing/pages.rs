@@ -131,8 +131,11 @@ impl Walk<'_, '_> {
     async fn annotation(&mut self, content: &mut Content, annotation: Value) -> Step<()> {
         let object = annotation.number().unwrap_or(self.page);
         let mut annotation = resolve(&mut self.file, annotation).await?;
-        let mut cost =
-            Cost::of_steps(steps::ANNOTATION + self.reading(Some(object), annotation.size()));
+        let mut cost = Cost::of_steps(
+            steps::ANNOTATION
+                + self.reading(Some(object), 0)
+                + annotation.size() * steps::BUILT_VALUE,
+        );
         let mut appearances = resolve(&mut self.file, annotation.take("AP")).await?;
         let is_remade = self.remakes_fields || appearances.get("N").is_null();
         for key in ["N", "R", "D"] {

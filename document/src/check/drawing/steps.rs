@@ -14,14 +14,18 @@ pub(super) const ANNOTATION: u64 = 500;
 pub(super) const PART: u64 = 250;
 pub(super) const OPEN_FILTER: u64 = 4000;
 /// Entering a form, a pattern's cell or a soft mask.
-pub(super) const FORM: u64 = 250;
+pub(super) const FORM: u64 = 40;
 /// Drawing a glyph of a Type 3 font again. Parsers keep it parsed.
 pub(super) const GLYPH: u64 = 10;
 
 /// What an operation adds if a parser keeps an object for it: a path, a run of text or an image.
-pub(super) const OBJECT: u64 = 80;
-/// What it adds if it begins a part of a path, if it names a resource, or if parsers do not know it.
-pub(super) const SUBPATH: u64 = 24;
+pub(super) const OBJECT: u64 = 40;
+/// What an inline image adds to that, apart from its pixels.
+pub(super) const INLINE_IMAGE: u64 = 200;
+/// What it adds if it begins a part of a path that has many. Poppler holds them all.
+pub(super) const SUBPATH: u64 = 32;
+pub(super) const FEW_SUBPATHS: u64 = 8;
+/// What it adds if it names a resource, or if parsers do not know it.
 pub(super) const NAME: u64 = 10;
 pub(super) const UNKNOWN: u64 = 20;
 /// A clip or a mark copies those that are in force. This is the price of each.
@@ -33,15 +37,18 @@ pub(super) const LETTER: u64 = 20;
 /// PDFium searches a font's widths for each byte that is shown. So many widths make a step.
 pub(super) const WIDTHS_PER_STEP: u64 = 128;
 
-/// The bytes of content, of other data and of an inline image's pixels that make a step.
-pub(super) const BYTES_PER_STEP: u64 = 5;
+/// The bytes of content, of other data and of an inline image's pixels that make a step. Content
+/// counts once more, for the memory that PDFium holds it in.
+pub(super) const BYTES_PER_STEP: u64 = 8;
 /// The units of the budget's work that make a step, where a parser's filters do that work.
-const WORK_PER_STEP: u64 = 16;
+const WORK_PER_STEP: u64 = 64;
 
-/// A value in a dictionary that a parser reads again at each use.
-pub(super) const VALUE: u64 = 6;
+/// A value in a dictionary that a parser reads again at each use, and one that it also builds something
+/// from, as in a function or a font.
+pub(super) const VALUE: u64 = 2;
+pub(super) const BUILT_VALUE: u64 = 6;
 /// The most values that count in one table of resources. A page's forms often all share its table.
-pub(super) const MAX_LISTED: u64 = 2048;
+pub(super) const MAX_LISTED: u64 = 4096;
 
 /// Loading a font, which Poppler does for every one that a page or a form lists.
 pub(super) const FONT: u64 = 600;
@@ -59,7 +66,7 @@ pub(super) const SAMPLES_PER_STEP: u64 = 2;
 #[inline]
 pub(super) fn operation(operation: &Operation) -> u64 {
     let Operation { operands, items, containers, .. } = *operation;
-    4 + 2 * operands + 12 * operands.saturating_sub(33) + 7 * items + 16 * containers
+    3 + operands + 13 * operands.saturating_sub(33) + 7 * items + 16 * containers
 }
 
 /// A file's longest pattern of dashes, which parsers copy with each saved state and each path. Real ones are short.

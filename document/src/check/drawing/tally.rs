@@ -106,6 +106,8 @@ pub(super) struct Tally<'a> {
     clips: u64,
     saved_clips: Vec<u64>,
     marks: u64,
+    /// The parts of the path that is being built.
+    subpaths: u64,
     /// The colours that are set in a device's colour space.
     device_colours: u64,
     /// Work that is not yet charged.
@@ -147,6 +149,7 @@ impl<'a> Tally<'a> {
             clips: 0,
             saved_clips: Vec::new(),
             marks: 0,
+            subpaths: 0,
             device_colours: 0,
             work: 0,
         }
@@ -197,14 +200,22 @@ impl<'a> Tally<'a> {
         self.add_steps(steps::operation(operation));
         let state = self.state;
         match operator {
-            b"l" | b"c" | b"v" | b"y" | b"n" | b"cm" | b"w" | b"J" | b"j" => {}
+            b"l" | b"c" | b"v" | b"y" | b"cm" | b"w" | b"J" | b"j" => {}
             b"BT" | b"ET" | b"Td" | b"TD" | b"Tm" | b"T*" | b"Tc" | b"Tw" | b"Tz" | b"TL" => {}
             b"Ts" | b"Tr" | b"M" | b"ri" | b"i" | b"d0" | b"d1" | b"MP" | b"BX" | b"EX" => {}
             b"Tj" | b"TJ" | b"'" | b"\"" => self.show(),
-            b"f" | b"F" | b"f*" => self.paint([state.fill, 0]),
-            b"S" | b"s" => self.paint([0, state.stroke]),
-            b"B" | b"B*" | b"b" | b"b*" => self.paint([state.fill, state.stroke]),
-            b"m" | b"re" | b"h" => self.add_steps(steps::SUBPATH),
+            b"f" | b"F" | b"f*" => self.end_path([state.fill, 0]),
+            b"S" | b"s" => self.end_path([0, state.stroke]),
+            b"B" | b"B*" | b"b" | b"b*" => self.end_path([state.fill, state.stroke]),
+            b"m" | b"re" | b"h" => {
+                self.subpaths += 1;
+                self.add_steps(if self.subpaths > steps::FEW_SUBPATHS {
+                    steps::SUBPATH
+                } else {
+                    0
+                });
+            }
+            b"n" => self.subpaths = 0,
             b"d" => self.counts.dashes = self.counts.dashes.max(operation.items),
             b"q" => self.save(),
             b"Q" => self.restore(),
@@ -251,6 +262,11 @@ impl<'a> Tally<'a> {
 
     pub(super) fn add_steps(&mut self, steps: u64) {
         self.counts.cost.steps = self.counts.cost.steps.saturating_add(steps);
+    }
+
+    fn end_path(&mut self, patterns: [u32; 2]) {
+        self.subpaths = 0;
+        self.paint(patterns);
     }
 
     /// Counts an object that is painted with these patterns.
@@ -331,7 +347,7 @@ impl<'a> Tally<'a> {
         let bytes = meter.map_or(0, |meter| meter.image().bytes);
         self.counts.cost.operations += 1;
         self.counts.cost.pixels = self.counts.cost.pixels.saturating_add(bytes);
-        self.add_steps(steps::FORM);
+        self.add_steps(steps::INLINE_IMAGE);
         self.paint([self.state.fill, 0]);
     }
 
