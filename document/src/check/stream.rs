@@ -73,8 +73,8 @@ impl Checker<'_> {
         line: &mut StreamReport,
         ledger: &mut Ledger,
     ) -> Result<()> {
-        let is_priced = self.options.prices_drawing(&self.measurer.reader.file.settings);
-        if !is_priced || !stream.may_be_container() || line.stops_the_check() {
+        let is_priced = || self.options.prices_drawing(&self.measurer.reader.file.settings);
+        if !stream.may_be_container() || !is_priced() || line.stops_the_check() {
             return Ok(());
         }
         match Box::pin(self.measurer.values(stream, line.bytes, ledger.values_left())).await {

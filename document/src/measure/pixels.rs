@@ -13,8 +13,6 @@ const PER_FILE_BYTE: u64 = 1032;
 const PER_LIMIT_BYTE: u64 = 4;
 /// A Brotli code may take no bits, so a byte of its data makes only this many pixels.
 const PER_BROTLI_BYTE: u64 = 128;
-/// The work of a byte that one filter makes and the next one expands. It may hold eight codes.
-const INNER_BYTE_WORK: u64 = 32;
 
 /// The pixels that are left to a file.
 pub(super) struct Pixels(u64);
@@ -41,8 +39,8 @@ impl Pixels {
             bytes =
                 bytes.min((stream.data.end - stream.data.start).saturating_mul(PER_BROTLI_BYTE));
         }
-        let layers = chain.filters.iter().filter(|&&filter| expands(filter)).count();
-        Offer { bytes, inner_byte_work: if layers > 1 { INNER_BYTE_WORK } else { 0 } }
+        let later_layers = chain.filters.iter().filter_map(|&filter| input_work(filter)).skip(1);
+        Offer { bytes, inner_byte_work: later_layers.max().unwrap_or(0) }
     }
 
     /// Takes up to `bytes` of `offer`, and says how many that is.
@@ -53,6 +51,12 @@ impl Pixels {
     }
 }
 
-fn expands(filter: Filter) -> bool {
-    matches!(filter.name(), "FlateDecode" | "LZWDecode" | "RunLengthDecode" | "BrotliDecode")
+/// The work of the codes in a byte that `filter` reads, if it is one that expands data.
+fn input_work(filter: Filter) -> Option<u64> {
+    match filter.name() {
+        "FlateDecode" | "BrotliDecode" => Some(32),
+        "LZWDecode" => Some(4),
+        "RunLengthDecode" => Some(1),
+        _ => None,
+    }
 }
