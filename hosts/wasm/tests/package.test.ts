@@ -9,7 +9,8 @@ import { gzipSync } from "node:zlib";
 import { FIXTURES, ROOT } from "./files.js";
 
 // The decoders and object streams take 171 KiB. Brotli adds 182 KiB, of which its dictionary is 120.
-const MAX_KIB = { "pdfbound.wasm": 368, "document/document.wasm": 960 };
+// In the document's module, pricing the drawing takes 235 KiB.
+const MAX_KIB = { "pdfbound.wasm": 368, "document/document.wasm": 1216 };
 
 for (const [name, most] of Object.entries(MAX_KIB)) {
   test(`${name} has at most ${most} KiB, and imports nothing`, (t) => {

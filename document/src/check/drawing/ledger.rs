@@ -124,7 +124,7 @@ impl Limits {
 }
 
 #[derive(Clone)]
-pub(in crate::check) struct Ledger {
+pub(crate) struct Ledger {
     pub(super) limits: Limits,
     pub(super) total: Cost,
     /// The total before the latest page.
@@ -142,7 +142,7 @@ pub(in crate::check) struct Ledger {
 }
 
 impl Ledger {
-    pub(in crate::check) fn new(settings: &Settings, file_size: u64) -> Self {
+    pub(crate) fn new(settings: &Settings, file_size: u64) -> Self {
         Self::empty(Limits::new(settings, file_size))
     }
 
@@ -162,14 +162,14 @@ impl Ledger {
         }
     }
 
-    pub(in crate::check) fn drawing(&self) -> Drawing {
+    pub(crate) fn drawing(&self) -> Drawing {
         let Cost { operations, steps, text: text_bytes, pixels: image_bytes, .. } = self.total;
         let Self { pages, largest_page, .. } = *self;
         Drawing { pages, operations, steps, text_bytes, image_bytes, largest_page }
     }
 
     /// Forgets the pages, which are to be priced again. The object streams stay counted.
-    pub(in crate::check) fn forget_pages(&mut self) {
+    pub(crate) fn forget_pages(&mut self) {
         *self = Self { values: self.values, ..Self::empty(self.limits) };
     }
 
@@ -230,11 +230,11 @@ impl Ledger {
         self.add(1, Cost::of_steps(more), object)
     }
 
-    pub(in crate::check) fn values_left(&self) -> u64 {
+    pub(crate) fn values_left(&self) -> u64 {
         self.limits.values.most.saturating_sub(self.values)
     }
 
-    pub(in crate::check) fn add_values(&mut self, values: u64, object: u32) -> Result<()> {
+    pub(crate) fn add_values(&mut self, values: u64, object: u32) -> Result<()> {
         self.values = self.values.saturating_add(values);
         self.hold(self.values, self.limits.values, object)
     }

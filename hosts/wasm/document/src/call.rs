@@ -22,7 +22,7 @@ pub enum Status {
 /// What a call leaves behind for later calls.
 pub(crate) enum Kept {
     Nothing,
-    Document(RangeDocument),
+    Document(Box<RangeDocument>),
     Stream(StreamReader),
 }
 

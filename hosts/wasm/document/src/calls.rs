@@ -82,7 +82,7 @@ pub extern "C" fn file_open(
 ) -> Box<Call> {
     with_handle(&sizes, lenient, |handle| {
         let task = RangeDocument::open(size as u64, handle, &password.0);
-        Call::keeping(task.map(|document| (Tape::of(Tape::null), Kept::Document(document))))
+        Call::keeping(task.map(|document| (Tape::of(Tape::null), Kept::Document(document.into()))))
     })
 }
 
