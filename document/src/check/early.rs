@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::measure::{Sink, Usage};
 use crate::read::pages::Objects;
 use crate::read::references::Reach;
-use crate::read::stream::{Stream, is_own_fault};
+use crate::read::stream::Stream;
 use crate::read::structure::Placed;
 use crate::read::syntax::Keep;
 use crate::{Location, Reference, Value};
@@ -97,13 +97,15 @@ impl<'w, 'a> Early<'w, 'a> {
         self.checker.measurer.reader.call_trailer().await
     }
 
-    /// `result`, or the default if the fault is that of one object. A broken table gets its retry.
+    /// Whether `error` shows that the table is broken, which gets its retry.
+    fn is_to_retry(&self, error: &Error) -> bool {
+        matches!(error, Error::Broken(_)) && self.checker.measurer.reader.file.rebuilt.is_none()
+    }
+
+    /// `result`, or the default if the fault is that of one object.
     fn quietly<T: Default>(&self, result: Result<T>) -> Result<T> {
-        let is_rebuilt = self.checker.measurer.reader.file.rebuilt.is_some();
         match result {
-            Err(error) if is_own_fault(&error) || (is_rebuilt && error.is_local()) => {
-                Ok(T::default())
-            }
+            Err(error) if error.is_local() && !self.is_to_retry(&error) => Ok(T::default()),
             result => result,
         }
     }
@@ -216,15 +218,26 @@ impl<'w, 'a> Early<'w, 'a> {
         usage: Usage,
         sink: Sink<'_>,
     ) -> Step<Seen> {
+        let offset = self.checker.measurer.reader.file.table.offset(stream.number).unwrap_or(0);
+        // The pass may have come to it before the table turned out to be broken.
+        let is_done =
+            self.progress.done.binary_search(&Placed { offset, number: stream.number }).is_ok();
         let earlier = self.progress.early.get(&stream.number).map(|checked| checked.paid);
+        let earlier = earlier.or(is_done.then_some(u64::MAX));
         let lookups = self.checker.measurer.reader.lookups.already_paid(earlier.unwrap_or(0));
         let mut checker = self.checker.charging(&lookups);
-        let mut line = match earlier {
+        let checked = match earlier {
             None => {
                 Box::pin(checker.check_stream(stream, usage, sink, &mut self.progress.ledger)).await
             }
             Some(_) => Box::pin(checker.measure_again(stream, usage, sink)).await,
-        }?;
+        };
+        let mut line = match checked {
+            Err(error) if error.is_local() && !self.is_to_retry(&error) => {
+                StreamReport::refused(stream.number, error)
+            }
+            checked => checked?,
+        };
         let mut bytes = line.bytes;
         if let (Some(_), Some(image), Usage::Content | Usage::Data) =
             (line.stops_at, line.image, usage)
@@ -238,7 +251,6 @@ impl<'w, 'a> Early<'w, 'a> {
         let work = lookups.spent().units().saturating_sub(bytes);
         let seen = Seen { bytes, codec: line.stops_at, price: line.price, work };
         let reader = &mut self.checker.measurer.reader;
-        let offset = reader.file.table.offset(stream.number).unwrap_or(0);
         let paid = lookups.decoded_bytes().max(earlier.unwrap_or(0));
         self.progress.early.insert(stream.number, Checked { offset, paid, seen });
         if earlier.is_some() && line.stops_the_check() {

@@ -49,7 +49,7 @@ pub(crate) struct Measured {
     pub(crate) image: Option<Image>,
     /// Why the size of the image is the dictionary's alone.
     pub(crate) image_note: Option<&'static str>,
-    /// What decoding it costs if it is an image, or else its inline images, in bytes of pixels.
+    /// What decoding it costs if it is drawn as an image, or else its inline images, in bytes of pixels.
     pub(crate) price: u64,
     /// The decoded bytes that were not charged, since they are pixels.
     pub(crate) pixels: u64,
@@ -170,7 +170,9 @@ impl Measurer<'_> {
         measured.price = sinks.inline_images.map_or(0, |meter| meter.price());
         if let Some(meter) = sinks.image {
             self.allowance.work = self.allowance.work.saturating_sub(meter.uncharged_work());
-            measured.price = measured.price.max(meter.price());
+            if wanted.usage == Usage::Image {
+                measured.price = meter.price();
+            }
             measured.image = Some(meter.image());
         }
         if measured.account.error.is_none() {

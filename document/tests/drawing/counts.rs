@@ -274,6 +274,21 @@ fn pages_are_found_as_a_recovering_parser_finds_them() {
 }
 
 #[test]
+fn a_table_that_turns_out_to_be_broken_gives_each_stream_one_line_and_each_page_one_count() {
+    // The table lacks the page's content, and puts the length of a later stream in the wrong container.
+    let mut pdf = Pdf::with_page("[5 0 R 6 0 R]");
+    pdf.stream(5, "", b"n").stream(6, "", b"n n").stream(7, "/Length 10 0 R", b"abc");
+    pdf.packed(8, &[(10, "3 ")]).packed(9, &[(11, "0 ")]);
+    pdf.rows.insert(10, [2, 9, 0]);
+    pdf.rows.remove(&6);
+    let report = uploaded(&pdf.with_xref_stream("/Root 1 0 R"));
+    assert_eq!(report.outcome(), pdfbound::Outcome::Repaired);
+    let objects: Vec<_> = report.streams.iter().map(|stream| stream.object).collect();
+    assert_eq!(objects, [5, 6, 7, 8, 9, 12]);
+    assert_eq!(report.drawing.map(|found| (found.pages, found.operations)), Some((1, 3)));
+}
+
+#[test]
 fn the_largest_page_is_in_points() {
     let size = |entries: &[&str]| {
         let mut sketch = Sketch::default();

@@ -1,9 +1,10 @@
 //! Reads a node's content, and finds what the names in it stand for.
 
+use super::counts::Counts;
 use super::fonts::FontId;
 use super::ledger::Cost;
 use super::pen::{Pen, State};
-use super::tally::{Counts, Tally};
+use super::tally::Tally;
 use super::walk::{Node, Role};
 use super::{Effect, Scope, Walk, steps};
 use crate::check::early::Step;

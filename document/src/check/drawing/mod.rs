@@ -7,13 +7,14 @@
 //! |---|---|
 //! | `pages` | goes through the page tree, and finds each page's content and annotations |
 //! | `walk` | follows what one page uses, with a stack of its own |
-//! | `content`, `tally` | read one node's content, and count its operations and the names in them |
+//! | `content`, `tally`, `counts` | read one node's content, and count its operations and the names in them |
 //! | `operands`, `pen` | keep what the tally needs of the operands, and of the graphics state |
 //! | `names` | finds what naming a resource does |
 //! | `fonts`, `ranges`, `images`, `data` | price what a parser loads: fonts, their ranges of codes, images, and all else |
 //! | `ledger`, `steps` | keep the totals and their limits, and say what each thing costs in steps |
 
 mod content;
+mod counts;
 mod data;
 mod fonts;
 mod images;
@@ -91,7 +92,7 @@ struct Walk<'w, 'a> {
     /// The price of each node that is the same wherever it is drawn.
     priced: BTreeMap<walk::Node, walk::Priced>,
     /// The counts of streams that may be drawn again with other resources.
-    tallies: Cache<Arc<tally::Counts>>,
+    tallies: Cache<Arc<counts::Counts>>,
     /// Their dictionaries, if they are forms.
     forms: Cache<walk::Form>,
     /// The price of each image, with its masks.
