@@ -22,7 +22,8 @@ def draw(owner: Any, scopes: list[Any], counts: Counter[str]) -> None:
         operator, operands = str(instruction.operator), list[Any](instruction.operands)
         if operator in ("Tj", "TJ", "'", '"'):
             items = operands[0] if operator == "TJ" else operands
-            counts["text_bytes"] += sum(len(bytes(s)) for s in items if isinstance(s, pikepdf.String))
+            strings = [item for item in items if isinstance(item, pikepdf.String)]
+            counts["text_bytes"] += sum(len(bytes(string)) for string in strings)
         elif operator in KINDS:
             names = [name for name in operands if isinstance(name, pikepdf.Name)]
             tables = [scope.get(KINDS[operator], {}) for scope in scopes]
