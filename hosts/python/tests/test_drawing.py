@@ -27,7 +27,7 @@ def draw(owner: Any, scopes: list[Any], counts: Counter[str]) -> None:
         elif operator in KINDS:
             names = [name for name in operands if isinstance(name, pikepdf.Name)]
             tables = [scope.get(KINDS[operator], {}) for scope in scopes]
-            found = next((t[name] for name in names for t in tables if name in t), {})
+            found: Any = next((t[name] for name in names for t in tables if name in t), {})
             has_mask = operator == "gs" and isinstance(found.get("/SMask"), pikepdf.Dictionary)
             if has_mask or "/CharProcs" in found or found.get("/PatternType") == 1:
                 raise NotModelledError
