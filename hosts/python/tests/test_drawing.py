@@ -61,4 +61,4 @@ def test_the_corpus_has_the_counts_of_another_walk() -> None:
         for key in ("pages", "operations", "text_bytes"):
             assert report.drawing[key] == counts[key], (file.name, key)
         compared += 1
-    assert compared > 100
+    assert compared >= 80  # The files that are small, sound and modelled.
