@@ -8,10 +8,7 @@ namespace Tests;
 internal static class CheckTests
 {
     private static readonly string[] Limits =
-    [
-        "decoded", "object", "image", "operations", "steps", "text", "page-text", "nesting", "saves", "codes", "values",
-        "pixels",
-    ];
+        "decoded object image operations steps text page-text nesting saves codes values pixels".Split(' ');
 
     private static readonly string[] Flags =
         [.. Limits.Select(limit => $"--max-{limit}"), "--lenient", "--upload", "--password or --password-file"];
