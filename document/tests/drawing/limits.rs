@@ -142,12 +142,18 @@ fn counts_saturate_and_deep_nesting_takes_no_stack() {
     let settings =
         Settings::DRAWING.iter().fold(Settings::builder().max_decoded(u64::MAX), boundless);
     let mut sketch = Sketch::default();
-    let form = fan(&mut sketch, 20_000);
+    let form = fan(&mut sketch, 4000);
     let content = sketch.stream("", "/X Do");
     let file =
         sketch.with_pages(&format!("/Resources<</XObject<</X {form}>>>>/Contents {content}"), 2);
-    let report = check_with(&file, settings.build().unwrap(), true);
-    assert_eq!((report.outcome(), report.drawing.unwrap().operations), (Outcome::Ok, u64::MAX));
+    let on_a_small_stack = move || {
+        let report = check_with(&file, settings.build().unwrap(), true);
+        assert_eq!((report.outcome(), report.drawing.unwrap().operations), (Outcome::Ok, u64::MAX));
+        let report = check_with(&file, settings.max_nesting(4000).build().unwrap(), true);
+        assert_eq!(report.advice(), Some(Advice::Raise(Setting::MaxNesting, 4000)));
+    };
+    let thread = std::thread::Builder::new().stack_size(256 << 10);
+    thread.spawn(on_a_small_stack).unwrap().join().unwrap();
 }
 
 #[test]

@@ -91,6 +91,15 @@ impl<T, H> Link<T, H> {
     }
 }
 
+/// A long list is dropped a link at a time, and not by recursion.
+impl<T, H> Drop for List<T, H> {
+    fn drop(&mut self) {
+        while let Some(mut link) = self.0.take().and_then(Arc::into_inner) {
+            self.0 = link.outer.0.take();
+        }
+    }
+}
+
 impl<T, H> Clone for List<T, H> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
