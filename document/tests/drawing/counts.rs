@@ -126,6 +126,7 @@ fn each_glyph_counts_as_often_as_it_is_shown() {
         ("/T 9 Tf (aaa)Tj [<61>(b)]TJ", 104),
         ("/T 9 Tf (a)Tj /F 9 Tf (bbb)Tj", 1),
         ("/T 9 Tf q /F 9 Tf (b)Tj Q (aa)Tj", 2),
+        ("/T 9 Tf (a)Tj /Missing 9 Tf (bbb)Tj", 1),
         ("/G gs (aaa)Tj", 3),
         ("/T 9 Tf /X Do /X Do /F 9 Tf /X Do", 4),
     ];

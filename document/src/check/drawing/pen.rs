@@ -49,7 +49,8 @@ impl Handover {
     }
 }
 
-/// What a name does to the state. Parsers leave the state alone at a name that they cannot find.
+/// What a name does to the state. At one that they cannot find, parsers leave the state alone, or take a
+/// font of their own in place of a missing one.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Change {
     pub(super) font: Option<FontId>,
@@ -69,6 +70,9 @@ impl Change {
             (kind, name)
         {
             change.pattern = Some(0);
+        }
+        if kind == Kind::Font {
+            change.font = Some(FontId::PLAIN);
         }
         for entry in scope.find_all(kind, name).entries.into_iter().flatten() {
             let effect = entry.made.get().copied().unwrap_or_default();
