@@ -97,15 +97,15 @@ impl<'w, 'a> Early<'w, 'a> {
         self.checker.measurer.reader.call_trailer().await
     }
 
-    /// Whether `error` shows that the table is broken, which gets its retry.
-    fn is_to_retry(&self, error: &Error) -> bool {
-        matches!(error, Error::Broken(_)) && self.checker.measurer.reader.file.rebuilt.is_none()
+    /// Whether `error` is the fault of one object, and not of a table that is still to get its retry.
+    fn is_of_one_object(&self, error: &Error) -> bool {
+        error.is_local() && !self.checker.measurer.reader.file.is_to_retry(error)
     }
 
     /// `result`, or the default if the fault is that of one object.
     fn quietly<T: Default>(&self, result: Result<T>) -> Result<T> {
         match result {
-            Err(error) if error.is_local() && !self.is_to_retry(&error) => Ok(T::default()),
+            Err(error) if self.is_of_one_object(&error) => Ok(T::default()),
             result => result,
         }
     }
@@ -233,7 +233,7 @@ impl<'w, 'a> Early<'w, 'a> {
             Some(_) => Box::pin(checker.measure_again(stream, usage, sink)).await,
         };
         let mut line = match checked {
-            Err(error) if error.is_local() && !self.is_to_retry(&error) => {
+            Err(error) if self.is_of_one_object(&error) => {
                 StreamReport::refused(stream.number, error)
             }
             checked => checked?,

@@ -212,7 +212,7 @@ impl Checker<'_> {
             let line = match self.check_object(object, progress).await {
                 Ok(None) => continue,
                 Ok(Some(line)) => line,
-                Err(error @ Error::Broken(_)) if self.measurer.reader.file.rebuilt.is_none() => {
+                Err(error) if self.measurer.reader.file.is_to_retry(&error) => {
                     objects.truncate(place);
                     progress.done = objects;
                     return Err(error.into());

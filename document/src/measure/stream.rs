@@ -10,6 +10,7 @@ use crate::{Repair, Value, prices};
 use pdfbound::{Budget, Cause, Plan};
 use sha2::{Digest, Sha256};
 
+/// The most bytes of pixels in an image of unknown use that is still searched for inline images.
 const FEW_PIXELS: u64 = 1 << 20;
 
 /// What a stream is known to be used as.

@@ -97,7 +97,7 @@ impl Reader<'_> {
                 (Value::Reference(Reference { number, generation: 0 }), Value::Null)
             }
         };
-        let dictionary = encrypt.as_reference().map(|reference| reference.number);
+        let dictionary = encrypt.number();
         if dictionary.is_some_and(|number| self.file.table.get(number).is_none()) {
             self.verify().await?;
         }

@@ -131,4 +131,9 @@ impl File {
     pub(crate) fn take_cross_reference(&mut self, stream: &Stream) -> Option<Account> {
         self.cross_references.get_mut(&stream.data.start)?.take()
     }
+
+    /// Whether `error` shows that the table is broken, and the table has not had its one retry.
+    pub(crate) fn is_to_retry(&self, error: &Error) -> bool {
+        matches!(error, Error::Broken(_)) && self.rebuilt.is_none()
+    }
 }

@@ -36,7 +36,6 @@ struct Glyph {
     code: Option<u8>,
 }
 
-#[derive(Default)]
 struct Font {
     steps_per_byte: u64,
     glyphs: Vec<Glyph>,

@@ -20,9 +20,8 @@ const UNKNOWN_COMPONENTS: u64 = 4;
 
 /// Every value that `dictionary` gives for `key`.
 pub(crate) fn values(dictionary: &Value, key: Key) -> impl Iterator<Item = &Value> {
-    let entries = if let Value::Dictionary(entries) = dictionary { &entries[..] } else { &[] };
     let named = move |name: &[u8]| name == key[0].as_bytes() || name == key[1].as_bytes();
-    entries.iter().filter(move |(name, _)| named(name)).map(|(_, value)| value)
+    dictionary.entries().iter().filter(move |(name, _)| named(name)).map(|(_, value)| value)
 }
 
 /// A number as a count: rounded up, and at least 0.

@@ -56,7 +56,7 @@ impl Reader<'_> {
                     group.places.push(at);
                     group.slots.push(Slot::new(number.into(), index));
                 }
-                Err(error @ Error::Broken(_)) if self.file.rebuilt.is_none() => return Err(error),
+                Err(error) if self.file.is_to_retry(&error) => return Err(error),
                 Err(error) if error.is_local() => answers[at] = Err(error),
                 Err(error) => return Err(error),
             }

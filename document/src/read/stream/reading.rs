@@ -118,7 +118,7 @@ impl Reader<'_> {
     async fn catalog_metadata(&mut self) -> Result<Option<u32>> {
         let trailer = self.call_trailer().await?;
         match self.resolve(trailer.get("Root"), Reach::Anything).await {
-            Ok(catalog) => Ok(catalog.get("Metadata").as_reference().map(|to| to.number)),
+            Ok(catalog) => Ok(catalog.get("Metadata").number()),
             Err(error) if is_own_fault(&error) => Ok(None),
             Err(error) => Err(error),
         }

@@ -47,7 +47,7 @@ impl Sections {
     fn note_trailer(&mut self, trailer: &Value, at: u64) -> Links {
         let root = trailer.get("Root");
         if self.trailer.is_none() && !root.is_null() {
-            self.trailer = Some((at, root.as_reference().map(|catalog| catalog.number)));
+            self.trailer = Some((at, root.number()));
         }
         Links { previous: trailer.get("Prev").clone(), hybrid: offset(trailer.get("XRefStm")) }
     }
