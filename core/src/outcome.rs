@@ -36,6 +36,7 @@ outcomes! {
     WorkerFailed "worker-failed" "the work broke down, through no fault of the data."
     ImageSizeLimit "image-size-limit" "an image would decode to more than its limit."
     DrawingLimit "drawing-limit" "the pages would ask too much of a parser that draws them."
+    Ambiguous "ambiguous" "parsers would read the file in different ways, and one may be over the limits."
 }
 
 impl Outcome {
@@ -54,11 +55,12 @@ impl Outcome {
             Ok => 0,
             Repaired => 1,
             Damaged | NotFound => 2,
-            TooManyRequests | InvalidUse | IoError | WorkerFailed => 3,
-            Unsupported => 4,
-            DecodedSizeLimit | WorkLimit | ObjectSizeLimit | StructureLimit => 5,
-            ImageSizeLimit | DrawingLimit => 5,
-            ExtractionTimeout | Cancelled => 6,
+            Ambiguous => 3,
+            TooManyRequests | InvalidUse | IoError | WorkerFailed => 4,
+            Unsupported => 5,
+            DecodedSizeLimit | WorkLimit | ObjectSizeLimit | StructureLimit => 6,
+            ImageSizeLimit | DrawingLimit => 6,
+            ExtractionTimeout | Cancelled => 7,
         }
     }
 }

@@ -128,6 +128,8 @@ const MAX_REPAIRS: usize = 5 * MAX_FILTERS;
 pub struct Report {
     /// Input consumed. Bytes after the end of the encoded data are not.
     pub input_bytes: u64,
+    /// What the filters gave on to a later one that had ended. It is 0 until the stream ends well.
+    pub dropped_bytes: u64,
     /// The size of the final output.
     pub output_bytes: u64,
     /// The sum of every filter's output, as charged to the budget.
@@ -144,6 +146,7 @@ impl Report {
     pub(crate) fn new() -> Self {
         Self {
             input_bytes: 0,
+            dropped_bytes: 0,
             output_bytes: 0,
             decoded_bytes: 0,
             checksum: Checksum::Absent,

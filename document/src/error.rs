@@ -167,7 +167,7 @@ impl From<TryReserveError> for Error {
 pub fn exit_status(outcome: Outcome) -> u8 {
     match outcome {
         Outcome::Ok | Outcome::Repaired => 0,
-        Outcome::Damaged | Outcome::NotFound => 1,
+        Outcome::Damaged | Outcome::Ambiguous | Outcome::NotFound => 1,
         Outcome::ExtractionTimeout => 4,
         Outcome::Unsupported => 5,
         limit if limit.is_limit() => 3,

@@ -77,6 +77,15 @@ impl Value {
         }
     }
 
+    /// Whether it is a reference, or holds one at any depth.
+    pub(crate) fn has_reference(&self) -> bool {
+        match self {
+            Self::Array(items) => items.iter().any(Self::has_reference),
+            Self::Dictionary(entries) => entries.iter().any(|(_, value)| value.has_reference()),
+            other => other.as_reference().is_some(),
+        }
+    }
+
     /// Whether this is null.
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null)

@@ -1,4 +1,4 @@
-//! Any content, with any cutting, through the scanner and the inline meter.
+//! Any content, with any cutting, through the scanner.
 #![no_main]
 
 #[path = "../../document/tests/content/properties.rs"]

@@ -170,14 +170,17 @@ impl Pump {
     }
 
     /// What it means that no stage can run.
-    fn at_rest(&self, stages: &[Stage]) -> Result<Reply, Error> {
+    fn at_rest(&mut self, stages: &[Stage]) -> Result<Reply, Error> {
         if stages.iter().any(|stage| stage.flow != Flow::Done) {
             return Ok(Reply::empty(Status::NeedsInput));
         }
-        match self.fault {
-            Some(fault) => Err(fault.error),
-            None => Ok(Reply::empty(Status::Done)),
+        if let Some(fault) = self.fault {
+            return Err(fault.error);
         }
+        for (stage, next) in stages.iter().zip(stages.iter().skip(1)) {
+            self.report.dropped_bytes += stage.produced.saturating_sub(next.consumed);
+        }
+        Ok(Reply::empty(Status::Done))
     }
 
     /// Calls the stage at `index` once, and charges for what it did. A fault in the data does not
@@ -223,7 +226,7 @@ impl Pump {
         stage.consumed += consumed as u64;
         stage.flow = result.unwrap_or(Flow::Done);
         stage.ready = stage.memory.start + call.output.start..stage.memory.start + call.output.end;
-        stage.has_produced |= !call.output.is_empty();
+        stage.produced += call.output.len() as u64;
         if let Machine::Outside(port) = stage.machine {
             self.outside_bytes = self.outside_bytes.max(port.held_bytes);
         }
@@ -253,7 +256,7 @@ impl Pump {
         let fault = stage.fault(cause, stage.consumed);
         let is_damage = cause.outcome() == Outcome::Damaged;
         let no_prefix_is_sound = matches!(cause, Cause::NotDeflate | Cause::PresetDictionary);
-        let all_is_lost = Repair::from(fault).cuts_short() && !stage.has_produced;
+        let all_is_lost = Repair::from(fault).cuts_short() && stage.produced == 0;
         let repairable = is_damage && !no_prefix_is_sound && !all_is_lost;
 
         if self.lenient && repairable {

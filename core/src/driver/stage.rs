@@ -21,7 +21,7 @@ pub struct Stage {
     /// How its last call ended. A fault counts as `Done`.
     pub(super) flow: Flow,
     pub(super) consumed: u64,
-    pub(super) has_produced: bool,
+    pub(super) produced: u64,
 }
 
 impl Stage {
@@ -34,7 +34,7 @@ impl Stage {
         ready: 0..0,
         flow: Flow::NeedsInput,
         consumed: 0,
-        has_produced: false,
+        produced: 0,
     };
 
     /// Whether a call would get anywhere. `is_fed` says that there is input, or word of its end.

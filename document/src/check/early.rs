@@ -5,17 +5,20 @@
 //! work. Damage is reported where it lies, so an object that cannot be read is null here.
 
 use super::drawing::Ledger;
-use super::{Checker, Progress, StreamReport};
+use super::progress::Reading;
+use super::stream::Line;
+use super::{Checker, Progress};
 use crate::error::{Error, Result};
 use crate::measure::{Sink, Usage};
 use crate::read::pages::Objects;
+use crate::read::reader::TRAILER;
 use crate::read::references::Reach;
-use crate::read::stream::Stream;
+use crate::read::stream::{Other, Stream};
 use crate::read::structure::Placed;
-use crate::read::syntax::Keep;
+use crate::read::syntax::{Doubt, Keep, Parser};
 use crate::{Location, Reference, Value};
 use pdfbound::outcomes::Setting;
-use pdfbound::{Budget, Settings};
+use pdfbound::{Budget, Outcome, Settings};
 use std::collections::BTreeMap;
 
 /// What a value may take beyond its usual limit for each object of the file: a place in `/Kids`.
@@ -50,6 +53,7 @@ pub(super) struct Checked {
     pub(super) offset: u64,
     /// The decoded bytes that have been charged for it.
     paid: u64,
+    usage: Usage,
     seen: Seen,
 }
 
@@ -63,6 +67,8 @@ pub(super) struct Seen {
     pub(super) price: u64,
     /// The units of work, and the bytes of inner stages, that decoding it took.
     pub(super) work: u64,
+    /// The most that a parser which reads on where we stop could get from the rest.
+    pub(super) unread: u64,
 }
 
 pub(super) struct Early<'w, 'a> {
@@ -89,12 +95,38 @@ impl<'w, 'a> Early<'w, 'a> {
         &self.checker.measurer.reader.file.settings
     }
 
+    /// The limit on an image.
+    pub(super) fn max_image(&self) -> u64 {
+        self.checker.options.wanted(self.settings(), Usage::Image).max_image
+    }
+
     pub(super) fn ledger(&mut self) -> &mut Ledger {
         &mut self.progress.ledger
     }
 
     pub(super) async fn trailer(&mut self) -> Result<Value> {
-        self.checker.measurer.reader.call_trailer().await
+        let reader = &mut self.checker.measurer.reader;
+        let Some(at) = reader.file.trailer else { return Ok(Value::Null) };
+        let parsed = reader.text().parse(Parser::for_value(at, TRAILER)).await?;
+        let displaced = parsed.doubt.filter(|doubt| matches!(doubt, Doubt::Displaced(_)));
+        let mut trailer = parsed.value;
+        // Of the rest, nothing decides what is drawn, or the table is in doubt and has been noted.
+        if let Value::Dictionary(entries) = &mut trailer {
+            entries.retain(|(key, _)| matches!(&key[..], b"Root" | b"Encrypt"));
+        }
+        if let (Some(notes), Some(doubt)) = (&mut reader.notes, displaced.or(Doubt::of(&trailer))) {
+            notes.doubt.get_or_insert_with(|| format!("the trailer at byte {at}: {doubt}"));
+        }
+        Ok(trailer)
+    }
+
+    pub(super) fn doubt(&mut self, object: u32, what: &str) {
+        self.checker.measurer.reader.doubt(object, what);
+    }
+
+    /// Whether this is our own reading of the file.
+    pub(super) fn is_ours(&self) -> bool {
+        self.progress.reading == Reading::Ours
     }
 
     /// Whether `error` is the fault of one object, and not of a table that is still to get its retry.
@@ -128,7 +160,7 @@ impl<'w, 'a> Early<'w, 'a> {
 
     async fn read(&mut self, number: u32, keep: Keep) -> Result<(Value, bool)> {
         let reader = &mut self.checker.measurer.reader;
-        let read = match reader.file.table.get(number) {
+        let read = match reader.location(number) {
             None => return Ok((Value::Null, false)),
             Some(Location::File { offset, .. }) => {
                 let read = reader.read(Placed { offset, number }, keep).await;
@@ -136,6 +168,9 @@ impl<'w, 'a> Early<'w, 'a> {
                     let len = parsed.stream.unwrap_or(parsed.end).saturating_sub(offset);
                     let blanks = len.saturating_sub(MIN_BLANKS + parsed.value.size() * VALUE_BYTES);
                     self.blanks.extend((blanks > 0).then_some((number, blanks)));
+                    if let Some(notes) = &mut reader.notes {
+                        notes.look_at(number, parsed);
+                    }
                 }
                 read.map(|(_, parsed)| (parsed.value, parsed.stream.is_some()))
             }
@@ -151,6 +186,9 @@ impl<'w, 'a> Early<'w, 'a> {
                 seeker.may_seek = true;
                 let value = Box::pin(seeker.referent(number, Reach::Anything, keep)).await;
                 reader.work(lookup.decoded_bytes())?;
+                if value.as_ref().is_err_and(|error| matches!(error.outcome(), Outcome::NotFound)) {
+                    reader.note_oddity();
+                }
                 value.map(|value| (value, false))
             }
         };
@@ -176,6 +214,42 @@ impl<'w, 'a> Early<'w, 'a> {
             number = next;
         }
         Ok(None)
+    }
+
+    /// As [`stream`](Self::stream), for one that is used as anything but an image.
+    pub(super) async fn data(&mut self, number: u32) -> Result<Option<Stream>> {
+        let is_image = |it: &Stream| it.chain.has_codec() || !it.dictionary.get("Width").is_null();
+        let stream = self.stream(number).await?;
+        Ok(stream.filter(|stream| self.progress.reading != Reading::Remote || !is_image(stream)))
+    }
+
+    /// The other ways in which parsers take `stream`, if this is the check of an upload.
+    pub(super) async fn others(&mut self, stream: &Stream) -> Result<Vec<Other>> {
+        if !self.checker.options.upload || stream.chain.has_codec() {
+            return Ok(Vec::new());
+        }
+        let reader = &mut self.checker.measurer.reader;
+        let mut others = reader.other_inputs(stream).await?;
+        others.extend(reader.other_outputs(stream).await?);
+        Ok(others)
+    }
+
+    /// Decodes `other` into `sink`, as far as it goes. That is work.
+    pub(super) async fn decode_other(
+        &mut self,
+        Other { stream, .. }: &Other,
+        sink: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let reader = &mut self.checker.measurer.reader;
+        let free = reader.budget.already_paid(u64::MAX);
+        let own = free.child(reader.file.settings.max_lookup()).named(Setting::MaxLookup);
+        let plan = stream.chain.forgiving_plan();
+        let result = match plan {
+            Ok(plan) => reader.charging(&own).run(stream, &plan, 0, sink).await.result,
+            Err(error) => Err(error),
+        };
+        reader.work(own.decoded_bytes())?;
+        self.quietly(result.map_err(|error| error.in_object(stream.number)))
     }
 
     /// The numbers of all objects.
@@ -218,48 +292,60 @@ impl<'w, 'a> Early<'w, 'a> {
         usage: Usage,
         sink: Sink<'_>,
     ) -> Step<Seen> {
-        let offset = self.checker.measurer.reader.file.table.offset(stream.number).unwrap_or(0);
+        let offset = stream.header.offset;
+        if let Some(&known) = self.progress.settled.get(&stream.number)
+            && (known.offset, known.usage) == (offset, usage)
+            && sink.is_none()
+            && stream.stands_alone()
+        {
+            self.progress.early.insert(stream.number, known);
+            return Ok(known.seen);
+        }
         // The pass may have come to it before the table turned out to be broken.
         let is_done =
             self.progress.done.binary_search(&Placed { offset, number: stream.number }).is_ok();
-        let earlier = self.progress.early.get(&stream.number).map(|checked| checked.paid);
-        let earlier = earlier.or(is_done.then_some(u64::MAX));
+        let earlier = self.progress.early.get(&stream.number);
+        let is_new_use = earlier.is_none_or(|checked| checked.usage != usage);
+        let earlier = earlier.map(|checked| checked.paid).or(is_done.then_some(u64::MAX));
         let lookups = self.checker.measurer.reader.lookups.already_paid(earlier.unwrap_or(0));
         let mut checker = self.checker.charging(&lookups);
         let checked = match earlier {
-            None => {
-                Box::pin(checker.check_stream(stream, usage, sink, &mut self.progress.ledger)).await
-            }
+            None => Box::pin(checker.check_stream(stream, usage, sink, self.progress)).await,
             Some(_) => Box::pin(checker.measure_again(stream, usage, sink)).await,
         };
         let mut line = match checked {
-            Err(error) if self.is_of_one_object(&error) => {
-                StreamReport::refused(stream.number, error)
-            }
+            Err(error) if self.is_of_one_object(&error) => Line::refused(stream.number, error),
             checked => checked?,
         };
-        let mut bytes = line.bytes;
+        if earlier.is_some() && is_new_use && !line.report.stops_the_check() {
+            Box::pin(self.checker.check_readings(stream, &line, usage, false)).await?;
+        }
+        let mut bytes = line.report.bytes;
         if let (Some(_), Some(image), Usage::Content | Usage::Data) =
-            (line.stops_at, line.image, usage)
-            && !line.stops_the_check()
+            (line.report.stops_at, line.report.image, usage)
+            && !line.report.stops_the_check()
         {
             bytes = image.bytes;
             if let Err(limit) = lookups.charge(bytes) {
-                line = StreamReport::refused(stream.number, limit.into());
+                line = Line::refused(stream.number, limit.into());
             }
         }
-        let work = lookups.spent().units().saturating_sub(bytes);
-        let seen = Seen { bytes, codec: line.stops_at, price: line.price, work };
-        let reader = &mut self.checker.measurer.reader;
+        let seen = Seen {
+            bytes,
+            codec: line.report.stops_at,
+            price: line.price,
+            work: lookups.spent().units().saturating_sub(bytes),
+            unread: if line.unread.is_read_by_some { line.unread.worst } else { 0 },
+        };
         let paid = lookups.decoded_bytes().max(earlier.unwrap_or(0));
-        self.progress.early.insert(stream.number, Checked { offset, paid, seen });
-        if earlier.is_some() && line.stops_the_check() {
+        self.progress.early.insert(stream.number, Checked { offset, paid, usage, seen });
+        if earlier.is_some() && line.report.stops_the_check() {
             self.progress.report.streams.retain(|first| first.object != stream.number);
         }
-        if earlier.is_none() || line.stops_the_check() {
+        if earlier.is_none() || line.report.stops_the_check() {
             self.progress.add(line)?;
         }
-        reader.work(lookups.decoded_bytes().min(earlier.unwrap_or(0)))?;
+        self.work(lookups.decoded_bytes().min(earlier.unwrap_or(0)))?;
         Ok(seen)
     }
 }

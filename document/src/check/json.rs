@@ -128,6 +128,7 @@ impl Serialize for CheckReport {
         }
         map.serialize_entry("repairs", &self.repairs)?;
         map.serialize_entry("streams", &Lines(self))?;
+        map.serialize_entry("streams_left_out", &self.streams_left_out)?;
         map.end()
     }
 }

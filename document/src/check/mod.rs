@@ -7,7 +7,11 @@
 //! | the object streams, and then the pages and all that they draw, if the drawing is priced | `drawing`, through `early` |
 //! | every other stream that the table lists | `stream` |
 //! | the streams that no table lists, in an upload | `unlisted` |
+//! | the pages again, with the objects that another parser may take in place of ours | `rivals` |
 //! | the pixels of streams that are no images after all | `pixels` |
+//!
+//! In an upload, each step notes what parsers read in different ways, and goes on with our reading. The
+//! first such doubt refuses the file, unless a limit does. `readings` has the rules for a stream's data.
 
 mod drawing;
 mod early;
@@ -15,8 +19,11 @@ mod early;
 mod json;
 mod options;
 mod pixels;
+mod progress;
+mod readings;
 mod refusal;
 mod report;
+mod rivals;
 mod stream;
 mod unlisted;
 
@@ -31,42 +38,13 @@ use crate::read::reader::with_retry;
 use crate::read::references::Reach;
 use crate::read::structure::Placed;
 use crate::read::syntax::Keep;
-use crate::read::{File, MAX_REPAIRS, Reader};
+use crate::read::{File, Notes, Reader};
 use crate::{Location, Repair};
-use drawing::Ledger;
-use early::{Checked, Early, Halt, Step};
+use early::{Early, Halt, Step};
 use pdfbound::{Budget, Outcome};
-use std::collections::{BTreeMap, BTreeSet};
-
-/// What a check has found so far.
-struct Progress {
-    report: CheckReport,
-    refuses_loss: bool,
-    /// The objects that are done, in the order of the file. It is filled only if the table turns out
-    /// to be broken half way, so that no stream is charged twice.
-    done: Vec<Placed>,
-    /// The streams that were checked before the pass over the listed ones.
-    early: BTreeMap<u32, Checked>,
-    ledger: Ledger,
-}
-
-impl Progress {
-    fn add(&mut self, line: StreamReport) -> Step<()> {
-        let stops = line.stops_the_check();
-        self.report.streams.try_reserve(1)?;
-        self.report.streams.push(line);
-        if stops { Err(Halt::AtStream) } else { Ok(()) }
-    }
-
-    fn note(&mut self, repair: Repair) {
-        if self.refuses_loss && repair.loses_data() {
-            self.report.refusal.get_or_insert_with(|| Refusal::of_loss(&repair));
-        }
-        if self.report.repairs.len() < MAX_REPAIRS {
-            self.report.repairs.push(repair);
-        }
-    }
-}
+use progress::{Progress, Reading};
+use std::collections::BTreeSet;
+use stream::Line;
 
 /// Opens the file and checks it.
 pub(crate) async fn open_and_check(
@@ -88,19 +66,18 @@ pub(crate) async fn check(
     budget: &Budget<'_>,
     options: CheckOptions,
 ) -> CheckReport {
-    let mut progress = Progress {
-        report: CheckReport { options, ..CheckReport::default() },
-        refuses_loss: options.refuses_loss(&file.settings),
-        done: Vec::new(),
-        early: BTreeMap::new(),
-        ledger: Ledger::new(&file.settings, file.input.len),
-    };
+    let mut progress = Progress::new(file, options, Reading::Ours);
+    let mut notes = options.upload.then(Notes::default);
     let mut allowance = Allowance::for_file(file);
     let mode = options.mode(&file.settings);
-    let reader = Reader { mode, may_seek: false, ..Reader::new(file, budget) };
+    let reader =
+        Reader { mode, may_seek: false, notes: notes.as_mut(), ..Reader::new(file, budget) };
     let mut checker = Checker { measurer: Measurer::new(reader, &mut allowance), options };
     if let Err(Halt::Failed(error)) = Box::pin(checker.check_all(&mut progress)).await {
         progress.report.refusal = Some((&error).into());
+    }
+    if let Some(Notes { doubt: Some(doubt), doubted, .. }) = notes {
+        progress.refuse_as_ambiguous(&doubt, doubted);
     }
     if options.prices_drawing(&file.settings) {
         progress.report.drawing = Some(progress.ledger.drawing());
@@ -109,8 +86,9 @@ pub(crate) async fn check(
 }
 
 fn conclude(mut report: CheckReport, file: &File, budget: &Budget<'_>) -> CheckReport {
-    let listed = report.streams.partition_point(|stream| stream.listed);
-    report.streams[..listed].sort_unstable_by_key(|stream| stream.object);
+    report
+        .streams
+        .sort_by_cached_key(|stream| if stream.listed { stream.object.into() } else { u64::MAX });
     report.repairs.splice(..0, file.repairs());
     report.encrypted = file.is_encrypted();
     report.decoded_bytes = budget.decoded_bytes();
@@ -149,7 +127,10 @@ impl Checker<'_> {
         listed?;
         if upload {
             Box::pin(self.check_unlisted(progress)).await?;
+            Box::pin(self.check_rivals(progress)).await?;
         }
+        // This reads objects that no parser has a use for.
+        self.measurer.reader.notes = None;
         Box::pin(pixels::charge_false_labels(Early::new(self, progress))).await
     }
 
@@ -218,7 +199,7 @@ impl Checker<'_> {
                     return Err(error.into());
                 }
                 Err(error) if error.outcome() == Outcome::DrawingLimit => return Err(error.into()),
-                Err(error) => StreamReport::refused(object.number, error),
+                Err(error) => Line::refused(object.number, error),
             };
             progress.add(line)?;
         }
@@ -230,19 +211,20 @@ impl Checker<'_> {
         &mut self,
         object: Placed,
         progress: &mut Progress,
-    ) -> Result<Option<StreamReport>> {
+    ) -> Result<Option<Line>> {
         let reader = &mut self.measurer.reader;
         let (header, parsed) = reader.read(object, Keep::StreamKeys).await?;
         if parsed.stream.is_none() {
             let number = object.number;
             if let Some(repair) = parsed.damage.repair(format_args!("object {number}")) {
                 progress.note(repair);
+                reader.note_oddity();
             }
             return Ok(None);
         }
         let Some(stream) = reader.describe(header, parsed, Reach::Anything).await? else {
             return Ok(None);
         };
-        self.check_stream(&stream, Usage::Unknown, None, &mut progress.ledger).await.map(Some)
+        self.check_stream(&stream, Usage::Unknown, None, progress).await.map(Some)
     }
 }

@@ -10,7 +10,8 @@ pub struct CheckOptions {
     /// For files from strangers. It accepts repairs that lose no data. It refuses a file that lost
     /// some or fails a checksum, unless the settings are lenient. It refuses one with no PDF header,
     /// limits each image to the settings' `max_image`, prices and limits the [drawing](crate::Drawing),
-    /// and decodes inline images and the streams that no table lists.
+    /// and decodes the streams that no table lists. It refuses as `ambiguous` a file that parsers would
+    /// read in different ways, unless each is known to be within the limits.
     pub upload: bool,
     /// Counts without producing bytes where nothing needs them. Checksums are then not computed,
     /// so it has no effect on an upload.
@@ -56,7 +57,6 @@ impl CheckOptions {
         Wanted {
             max_image: if limits_images { settings.max_image() } else { u64::MAX },
             sha256: self.sha256,
-            inline_images: self.upload || usage == Usage::Content,
             size_only: self.size_only && !self.upload,
             usage,
         }

@@ -3,10 +3,9 @@
 //! A stream's label is believed at first. That can change the verdict only if the pixels are more than
 //! the budget has left. Then every object is read, to see how the file refers to those streams.
 
-use super::Refusal;
 use super::early::{Early, Step};
+use super::stream::Line;
 use crate::Value;
-use crate::error::Error;
 use crate::read::pages::Objects;
 use std::collections::BTreeSet;
 
@@ -74,11 +73,11 @@ impl References {
 
 pub(super) async fn charge_false_labels(mut file: Early<'_, '_>) -> Step<()> {
     let budget = file.budget();
-    let lines = file.progress.report.streams.iter().filter(|line| line.pixels > 0);
-    if lines.clone().map(|line| line.pixels).sum::<u64>() <= budget.remaining() {
+    let pixels = std::mem::take(&mut file.progress.pixels);
+    if pixels.iter().map(|&(_, bytes)| bytes).sum::<u64>() <= budget.remaining() {
         return Ok(());
     }
-    let images = lines.map(|line| line.object).collect();
+    let images = pixels.iter().map(|&(number, _)| number).collect();
     file.checker.list_members().await?;
     let numbers = file.numbers()?;
     let is_other = vec![false; numbers.len()];
@@ -92,15 +91,13 @@ pub(super) async fn charge_false_labels(mut file: Early<'_, '_>) -> Step<()> {
             references.mark(image);
         }
     }
-    for line in &mut file.progress.report.streams {
-        if line.pixels > 0
-            && references.is_other(line.object)
-            && let Err(limit) = budget.charge(line.pixels)
+    for (number, bytes) in pixels {
+        if references.is_other(number)
+            && let Err(limit) = budget.charge(bytes)
         {
             let words = "it is labelled as an image and used as something else, and its size is over the limit";
-            line.refusal = Some(Box::new(Refusal::from(&Error::from(limit.saying(words)))));
-            line.sha256 = None;
-            break;
+            file.progress.report.streams.retain(|line| line.object != number);
+            return file.progress.add(Line::refused(number, limit.saying(words).into()));
         }
     }
     Ok(())

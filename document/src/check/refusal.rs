@@ -41,6 +41,13 @@ impl Refusal {
         Self::new(error.outcome(), error.cause(), Some(Advice::Upload))
     }
 
+    /// The refusal of an upload in which parsers differ on `what`.
+    pub(super) fn of_doubt(what: &str) -> Self {
+        let message =
+            format!("{what}, so the file has more than one reading and must be saved anew");
+        Self::new(Outcome::Ambiguous, message, Some(Advice::Upload))
+    }
+
     /// The message without the advice.
     pub(super) fn cause(&self) -> &str {
         self.message.get(..self.cause_len).unwrap_or(&self.message)

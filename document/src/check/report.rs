@@ -32,14 +32,6 @@ pub struct StreamReport {
     pub repairs: Vec<Repair>,
     /// Why it is refused.
     pub refusal: Option<Box<Refusal>>,
-    /// Whether damage cut it short inside an inline image.
-    pub(super) is_cut_in_image: bool,
-    /// Whether its filters come by reference.
-    pub(super) is_indirect: bool,
-    /// The decoded bytes that were taken for pixels, and not charged.
-    pub(super) pixels: u64,
-    /// What decoding its images costs, in bytes of pixels.
-    pub(super) price: u64,
 }
 
 impl StreamReport {
@@ -64,10 +56,6 @@ impl StreamReport {
             image_note: None,
             repairs: repairs.into_iter().chain(how.repairs).collect(),
             refusal: how.error.map(|error| Box::new((&error).into())),
-            is_cut_in_image: false,
-            is_indirect: false,
-            pixels: 0,
-            price: 0,
         }
     }
 
@@ -122,6 +110,9 @@ pub struct CheckReport {
     pub refusal: Option<Refusal>,
     /// The listed streams by number, and then the unlisted ones in the order of the file.
     pub streams: Vec<StreamReport>,
+    /// How many more were checked. `streams` has the first 200,000 sound ones, and the first 10,000 each
+    /// of the faulty and of the unlisted. It always has the one that decides the outcome.
+    pub streams_left_out: u64,
     /// What was asked for.
     pub options: super::CheckOptions,
 }

@@ -1,7 +1,7 @@
 //! The check of one stream.
 
-use super::drawing::Ledger;
-use super::{Checker, Refusal, StreamReport};
+use super::readings::Unread;
+use super::{Checker, Progress, Refusal, StreamReport};
 use crate::Repair;
 use crate::error::{Error, Result};
 use crate::measure::{Measured, Sink, Usage};
@@ -9,11 +9,30 @@ use crate::read::stream::{Account, Chain, Decoding, Stream};
 use pdfbound::outcomes::Checksum;
 use pdfbound::{Mode, Outcome, Plan};
 
-/// A page's next stream could go on with an image that this one begins, out of the meter's sight.
-const ENDS_IN_IMAGE: Error =
-    Error::structure_limit("the stream ends inside an inline image, so its size is unknown");
 const GOES_PAST_CODEC: Error =
     Error::structure_limit("a filter follows an image codec, so its size is unknown");
+
+/// The report on a stream, and what else checking it has shown.
+pub(super) struct Line {
+    pub(super) report: StreamReport,
+    /// The decoded bytes that were taken for pixels, and not charged.
+    pub(super) pixels: u64,
+    /// What decoding it costs if it is drawn as an image, in bytes of pixels.
+    pub(super) price: u64,
+    pub(super) unread: Unread,
+    /// What parsers read in different ways in its data.
+    pub(super) doubt: Option<&'static str>,
+}
+
+impl Line {
+    fn of(report: StreamReport) -> Self {
+        Self { report, pixels: 0, price: 0, unread: Unread::default(), doubt: None }
+    }
+
+    pub(super) fn refused(object: u32, error: Error) -> Self {
+        Self::of(StreamReport::refused(object, error))
+    }
+}
 
 impl Checker<'_> {
     /// Checks a stream that the table lists.
@@ -22,8 +41,8 @@ impl Checker<'_> {
         stream: &Stream,
         usage: Usage,
         sink: Sink<'_>,
-        ledger: &mut Ledger,
-    ) -> Result<StreamReport> {
+        progress: &mut Progress,
+    ) -> Result<Line> {
         let reader = &self.measurer.reader;
         // A fault in cross-reference data is a repair in every mode, and the table does without it.
         let opened_with = reader.file.cross_references.contains_key(&stream.data.start);
@@ -32,24 +51,27 @@ impl Checker<'_> {
         let mode = if is_table { Mode::Lenient } else { reader.mode };
         let plan = stream.plain().and_then(|_| stream.plan(mode));
         let mut line = self.measure(stream, &stream.chain, plan, usage, sink).await?;
-        line.is_indirect = stream.chain.is_indirect;
-        self.count_values(stream, &mut line, ledger).await?;
-        if stream.is_cut_short && line.checksum != Checksum::Verified && !line.loses_data() {
-            line.repairs.push(Repair::lossy("the file ends inside the stream"));
+        if self.count_members(stream, &mut line, progress).await? && line.report.refusal.is_none() {
+            line.doubt = Some("its members are not one value each, in the order of its header");
         }
-        if is_table && line.outcome() == Outcome::Damaged {
-            let why = line.refusal.take().map(|refusal| refusal.cause().to_owned());
+        let report = &mut line.report;
+        if stream.is_cut_short && report.checksum != Checksum::Verified && !report.loses_data() {
+            report.repairs.push(Repair::lossy("the file ends inside the stream"));
+        }
+        if is_table && report.outcome() == Outcome::Damaged {
+            let why = report.refusal.take().map(|refusal| refusal.cause().to_owned());
             let why = why.unwrap_or_default();
-            line.repairs.push(Repair::harmless(format_args!("{why}; its rows were not used")));
+            report.repairs.push(Repair::harmless(format_args!("{why}; its rows were not used")));
         }
-        self.charge_rival(stream, &mut line).await?;
-        if !is_table && line.refusal.is_none() {
-            if self.options.refuses_loss(&self.measurer.reader.file.settings) {
-                let loss = line.repairs.iter().find(|repair| repair.loses_data());
-                line.refusal = loss.map(|repair| Box::new(Refusal::of_loss(repair)));
-            } else if line.is_cut_in_image {
-                line.refusal = Some(Box::new(Refusal::of_upload(&ENDS_IN_IMAGE)));
-            }
+        self.charge_short_keys(stream, &mut line).await?;
+        if !is_table && self.options.refuses_loss(&self.measurer.reader.file.settings) {
+            let loss = line.report.repairs.iter().find(|repair| repair.loses_data());
+            let loss = loss.map(|repair| Box::new(Refusal::of_loss(repair)));
+            line.report.refusal = line.report.refusal.or(loss);
+        }
+        if self.options.upload && !line.report.stops_the_check() {
+            progress.definitions.note_stream(stream)?;
+            Box::pin(self.check_readings(stream, &line, usage, opened_with)).await?;
         }
         Ok(line)
     }
@@ -60,94 +82,67 @@ impl Checker<'_> {
         stream: &Stream,
         usage: Usage,
         sink: Sink<'_>,
-    ) -> Result<StreamReport> {
+    ) -> Result<Line> {
         let plan = stream.plain().and_then(|_| stream.plan(self.measurer.reader.mode));
         self.measure(stream, &stream.chain, plan, usage, sink).await
     }
 
     /// Adds the values of `stream` to the drawing, if it is an object stream. Some parsers build them
-    /// all, listed or not.
-    pub(super) async fn count_values(
+    /// all, listed or not. Says whether parsers would take different members from it.
+    pub(super) async fn count_members(
         &mut self,
         stream: &Stream,
-        line: &mut StreamReport,
-        ledger: &mut Ledger,
-    ) -> Result<()> {
+        line: &mut Line,
+        progress: &mut Progress,
+    ) -> Result<bool> {
         let is_priced = || self.options.prices_drawing(&self.measurer.reader.file.settings);
-        if !stream.may_be_container() || !is_priced() || line.stops_the_check() {
-            return Ok(());
+        if !stream.may_be_container() || !is_priced() || line.report.stops_the_check() {
+            return Ok(false);
         }
-        match Box::pin(self.measurer.values(stream, line.bytes, ledger.values_left())).await {
-            Ok(values) => ledger.add_values(values, stream.number),
+        let most = progress.ledger.values_left();
+        let mut numbers = Vec::new();
+        let visit =
+            |index: u64, number: u64| progress.definitions.gather(&mut numbers, index, number);
+        match Box::pin(self.measurer.members(stream, line.report.bytes, most, visit)).await {
+            Ok(members) => {
+                progress.definitions.note_members(
+                    stream,
+                    numbers,
+                    &self.measurer.reader.file.table,
+                )?;
+                progress.ledger.add_values(members.values, stream.number)?;
+                Ok(members.is_irregular)
+            }
             Err(limit) => {
-                line.refusal = Some(Box::new((&limit).into()));
-                Ok(())
+                line.report.refusal = Some(Box::new((&limit).into()));
+                Ok(false)
             }
         }
     }
 
-    /// Decodes `stream` as the readers that prefer `/F` and `/DP` would, if that differs. In an upload,
-    /// it also does as those that decrypt it in another way.
-    pub(super) async fn charge_rival(
+    /// Decodes `stream` as the readers that prefer `/F` and `/DP` would, if that differs.
+    pub(super) async fn charge_short_keys(
         &mut self,
         stream: &Stream,
-        line: &mut StreamReport,
+        line: &mut Line,
     ) -> Result<()> {
-        if self.options.upload && !stream.chain.has_codec() {
-            Box::pin(self.charge_other_decryptions(stream, line)).await?;
-        }
-        let Some(rival) = self.measurer.reader.rival_chain(&stream.dictionary).await? else {
+        let rival = self.measurer.reader.rival_chain(&stream.dictionary).await?;
+        let Some(chain) = rival.filter(|chain| !chain.decodes_like(&stream.chain)) else {
             return Ok(());
         };
-        let what = "/F or /DP differs from /Filter or /DecodeParms, so both were decoded";
-        self.charge_other_reading(stream, &rival, what, line).await
-    }
-
-    /// A parser takes one of these readings, so only what one adds to ours is charged.
-    async fn charge_other_decryptions(
-        &mut self,
-        stream: &Stream,
-        line: &mut StreamReport,
-    ) -> Result<()> {
-        for other in stream.other_readings() {
-            if line.stops_the_check() {
-                break;
-            }
-            let paid = self.measurer.reader.lookups.already_paid(line.bytes);
-            self.charging(&paid).charge_as(&other, &stream.chain, line).await?;
+        if line.report.stops_the_check() {
+            return Ok(());
         }
-        Ok(())
-    }
-
-    /// Decodes `stream` as another reader would, if that differs.
-    pub(super) async fn charge_other_reading(
-        &mut self,
-        stream: &Stream,
-        chain: &Chain,
-        what: &str,
-        line: &mut StreamReport,
-    ) -> Result<()> {
-        if !chain.decodes_like(&stream.chain) && !line.stops_the_check() {
-            line.repairs.push(Repair::harmless(what));
-            self.charge_as(stream, chain, line).await?;
-        }
-        Ok(())
-    }
-
-    /// Decodes `stream` under `chain`, as a forgiving reader would. Only a limit changes `line`.
-    async fn charge_as(
-        &mut self,
-        stream: &Stream,
-        chain: &Chain,
-        line: &mut StreamReport,
-    ) -> Result<()> {
+        let what = "/F or /DP differs from /Filter or /DecodeParms";
+        line.doubt = Some(what);
+        line.report.repairs.push(Repair::harmless(format_args!("{what}, so both were decoded")));
         // If the stream was taken for an image, it is one to that reader too.
         let usage = if line.pixels > 0 { Usage::Unknown } else { Usage::Data };
         let other =
-            Box::pin(self.measure(stream, chain, chain.forgiving_plan(), usage, None)).await?;
+            Box::pin(self.measure(stream, &chain, chain.forgiving_plan(), usage, None)).await?;
         line.pixels += other.pixels;
-        if other.stops_the_check() {
-            line.refusal = other.refusal;
+        if other.report.stops_the_check() {
+            line.report.refusal = other.report.refusal;
         }
         Ok(())
     }
@@ -160,34 +155,28 @@ impl Checker<'_> {
         plan: Result<Plan>,
         usage: Usage,
         sink: Sink<'_>,
-    ) -> Result<StreamReport> {
+    ) -> Result<Line> {
         let report = |account: Account| StreamReport::of(stream.number, stream.repairs(), account);
         let refused = |error: Error| report(Account::of(&Decoding::refused(error)));
         let plan = match plan {
             Ok(_) if self.options.upload && chain.goes_past_codec() => {
                 let refusal = Some(Box::new(Refusal::of_upload(&GOES_PAST_CODEC)));
-                return Ok(StreamReport { refusal, ..refused(GOES_PAST_CODEC) });
+                return Ok(Line::of(StreamReport { refusal, ..refused(GOES_PAST_CODEC) }));
             }
             Ok(plan) => plan,
-            Err(error) => return Ok(refused(error)),
+            Err(error) => return Ok(Line::of(refused(error))),
         };
         let wanted = self.options.wanted(&self.measurer.reader.file.settings, usage);
-        let measured = self.measurer.measure(stream, chain, plan, wanted, sink).await?;
-        let Measured { sha256, image, image_note, pixels, price, .. } = measured;
-        let Measured { account, ends_in_inline_image, is_whole, .. } = measured;
+        let Measured { account, sha256, image, image_note, image_doubt, price, pixels } =
+            self.measurer.measure(stream, chain, plan, wanted, sink).await?;
         if let Some(limit @ Error::OnPage(..)) = account.error {
             // The fault is the page's, and not that of the stream.
             return Err(limit);
         }
+        let unread = Unread::of(stream, &account, self.measurer.reader.file.input.len);
+        let doubt = image_doubt.or(super::readings::doubt_in_layers(chain, &account));
         let stops_at = plan.stops_at();
-        let mut line =
-            StreamReport { sha256, stops_at, image, image_note, pixels, price, ..report(account) };
-        if ends_in_inline_image && is_whole {
-            line.sha256 = None;
-            line.refusal = Some(Box::new(Refusal::of_upload(&ENDS_IN_IMAGE)));
-        } else {
-            line.is_cut_in_image = ends_in_inline_image;
-        }
-        Ok(line)
+        let report = StreamReport { sha256, stops_at, image, image_note, ..report(account) };
+        Ok(Line { report, pixels, price, unread, doubt })
     }
 }

@@ -1,135 +1,140 @@
 //! The streams that no current table lists, which another parser's recovery may find.
 //!
 //! Every `obj` in the file is tried, also inside the raw data of streams, and with or without numbers
-//! before it. A recovering parser may also take an unlisted object for the target of a reference. So
-//! a stream whose filters come by reference is decoded that way too.
+//! before it. Each object that is found, and each trailer, is also kept for [`rivals`](super::rivals).
 
-use super::drawing::Ledger;
-use super::early::{Halt, Step};
-use super::{Checker, Progress, StreamReport};
-use crate::Location;
+use super::early::Step;
+use super::stream::Line;
+use super::{Checker, Progress};
 use crate::error::Result;
 use crate::measure::Usage;
 use crate::read::Reader;
 use crate::read::references::Reach;
 use crate::read::stream::Stream;
-use crate::read::structure::{Placed, Table};
-use crate::read::syntax::{Keep, Lexer, Parser, Token};
-use crate::read::text::{Header, OBJ};
+use crate::read::structure::{Placed, TRAILER_KEYWORD};
+use crate::read::syntax::{Keep, Lexer, Parser, Token, is_space};
+use crate::read::text::{HEADER_BYTES, Header, OBJ};
 use pdfbound::Outcome;
 
-/// The objects that the table does not list.
-struct Unlisted {
-    headers: Vec<Header>,
-    /// The last of each number.
-    table: Table,
-}
+/// How much of the file is searched for both keywords at a time, so that it is read only once.
+const STRIDE: u64 = 16 << 10;
 
 impl Checker<'_> {
     pub(super) async fn check_unlisted(&mut self, progress: &mut Progress) -> Step<()> {
-        let Unlisted { headers, table } = self.find_unlisted().await?;
-        for &header in &headers {
-            let line = match self.check_unlisted_object(header, &table, &mut progress.ledger).await
+        let len = self.measurer.reader.file.input.len;
+        let mut listed = self.measurer.reader.in_file()?.into_iter().peekable();
+        let mut nearest = None;
+        for start in (0..len.div_ceil(STRIDE)).map(|count| count * STRIDE) {
+            let mut rest = start..start + STRIDE;
+            while let Some(at) =
+                self.measurer.reader.text().find(rest.clone(), &TRAILER_KEYWORD).await?
             {
-                Ok(None) => continue,
-                Ok(Some(line)) => line,
-                Err(error) if error.outcome() == Outcome::DrawingLimit => return Err(error.into()),
-                Err(error) => StreamReport::refused(header.number, error),
-            };
-            progress.add(StreamReport { listed: false, ..line })?;
-        }
-        if headers.is_empty() {
-            return Ok(());
-        }
-        for line in &mut progress.report.streams {
-            if !line.listed || !line.is_indirect {
-                continue;
+                rest.start = at + TRAILER_KEYWORD.needle().len() as u64;
+                if dictionary_follows(&mut self.measurer.reader, rest.start).await? {
+                    progress.definitions.note_trailer(rest.start)?;
+                }
             }
-            let stream = self.measurer.reader.stream(line.object).await?;
-            self.charge_redirected(&stream, &table, line).await?;
-            if line.stops_the_check() {
-                return Err(Halt::AtStream);
+            rest.start = start;
+            while let Some(keyword) = self.measurer.reader.text().find(rest.clone(), &OBJ).await? {
+                rest.start = keyword + OBJ.needle().len() as u64;
+                while let Some(object) = listed.next_if(|object| object.offset < keyword) {
+                    nearest = Some(object);
+                }
+                if let Some(header) = self.unlisted_header(keyword, &mut nearest, progress).await? {
+                    self.check_unlisted_object(header, progress).await?;
+                }
             }
         }
         Ok(())
     }
 
-    async fn find_unlisted(&mut self) -> Result<Unlisted> {
+    /// The object that the `obj` at `keyword` begins, unless it is `nearest`, which the table lists.
+    async fn unlisted_header(
+        &mut self,
+        keyword: u64,
+        nearest: &mut Option<Placed>,
+        progress: &mut Progress,
+    ) -> Result<Option<Header>> {
         let reader = &mut self.measurer.reader;
-        let len = reader.file.input.len;
-        let mut listed = reader.in_file()?.into_iter().peekable();
-        let mut found =
-            Unlisted { headers: Vec::new(), table: Table::new(len, &reader.file.settings) };
-        let mut from = 0;
-        while let Some(keyword) = reader.text().find(from..len, &OBJ).await? {
-            from = keyword + OBJ.needle().len() as u64;
-            if reader.file.input.has(reader.budget, keyword.saturating_sub(3), b"endobj").await? {
-                continue;
-            }
-            // A listed object's offset may lie a little before its header.
-            let mut nearest: Option<Placed> = None;
-            while let Some(object) = listed.next_if(|object| object.offset < keyword) {
-                nearest = Some(object);
-            }
-            if let Some(object) = nearest
-                && reader.enter(object).await?.body == from
-            {
-                continue;
-            }
-            let header = reader.text().header_before(keyword).await?;
-            if let Some(Header { offset, number, generation, .. }) = header {
-                found.table.set(number, Some(Location::File { offset, generation }))?;
-                reader.work(found.table.take_work())?;
-            } else if !dictionary_follows(reader, from).await? {
-                continue;
-            }
-            found.headers.try_reserve(1)?;
-            let nameless = Header { offset: keyword, number: 0, generation: 0, body: from };
-            found.headers.push(header.unwrap_or(nameless));
+        let body = keyword + OBJ.needle().len() as u64;
+        if reader.file.input.has(reader.budget, keyword.saturating_sub(3), b"endobj").await? {
+            return Ok(None);
         }
-        Ok(found)
+        // A listed object's offset may lie a little before its header.
+        if let Some(object) = nearest.take()
+            && reader.enter(object).await?.body == body
+        {
+            return Ok(None);
+        }
+        if let Some(header) = reader.text().header_before(keyword).await? {
+            progress.definitions.note_object(header, reader.file)?;
+            return Ok(Some(header));
+        }
+        if !dictionary_follows(reader, body).await? {
+            return Ok(None);
+        }
+        // A word in the place of a number makes it no object to anyone, unless that is in a comment.
+        let before = keyword.saturating_sub(HEADER_BYTES)..keyword;
+        let before = reader.file.input.peek(reader.budget, before).await?;
+        let words = before.rsplit(|&byte| is_space(byte)).filter(|word| !word.is_empty());
+        let is_word = |word: &[u8]| word.iter().any(u8::is_ascii_alphabetic);
+        if before.contains(&b'%') || !words.take(2).any(is_word) {
+            progress.definitions.nameless.get_or_insert(keyword);
+        }
+        Ok(Some(Header { offset: keyword, number: 0, generation: 0, body }))
     }
 
-    async fn check_unlisted_object(
+    async fn check_unlisted_object(&mut self, header: Header, progress: &mut Progress) -> Step<()> {
+        // Its references need not be meant for our table, so they say nothing of it.
+        let notes = self.measurer.reader.notes.take();
+        let checked = Box::pin(self.decode_unlisted(header, progress)).await;
+        self.measurer.reader.notes = notes;
+        let mut line = match checked {
+            Ok(None) => return Ok(()),
+            Ok(Some((stream, line))) => {
+                progress.definitions.note_stream(&stream)?;
+                if let Some(notes) = &mut self.measurer.reader.notes
+                    && stream.chain.is_indirect
+                {
+                    notes.ask(stream.number);
+                }
+                // A parser that scans the file decodes these two kinds, whether they are used or not.
+                if stream.is_cross_reference() || stream.may_be_container() {
+                    Box::pin(self.check_readings(&stream, &line, Usage::Unknown, false)).await?;
+                }
+                line
+            }
+            Err(error) if error.outcome() == Outcome::DrawingLimit => return Err(error.into()),
+            Err(error) => Line::refused(header.number, error),
+        };
+        line.report.listed = false;
+        progress.add(line)
+    }
+
+    async fn decode_unlisted(
         &mut self,
         header: Header,
-        unlisted: &Table,
-        ledger: &mut Ledger,
-    ) -> Result<Option<StreamReport>> {
+        progress: &mut Progress,
+    ) -> Result<Option<(Stream, Line)>> {
         let reader = &mut self.measurer.reader;
         let parsed = reader.text().parse(Parser::for_object(header.body, Keep::StreamKeys)).await?;
         let Some(mut stream) = reader.describe(header, parsed, Reach::Anything).await? else {
             return Ok(None);
         };
+        let data = stream.data.clone();
         // Some parsers believe a `/Length` that no keyword confirms. A filter ends by itself.
         if !stream.chain.filters.is_empty() && !reader.file.is_encrypted() {
-            let declared = stream.declared_end.unwrap_or(0).min(reader.file.input.len);
-            stream.data.end = stream.data.end.max(declared);
+            stream.data.end = stream.overshoot(reader.file.input.len).end;
         }
         let plan = stream.chain.forgiving_plan();
         let mut line = self.measure(&stream, &stream.chain, plan, Usage::Unknown, None).await?;
-        self.count_values(&stream, &mut line, ledger).await?;
+        self.count_members(&stream, &mut line, progress).await?;
         if let Some(fault) = &stream.chain.fault {
-            line.refusal.get_or_insert_with(|| Box::new(fault.into()));
+            line.report.refusal.get_or_insert_with(|| Box::new(fault.into()));
         }
-        self.charge_rival(&stream, &mut line).await?;
-        if stream.chain.is_indirect {
-            self.charge_redirected(&stream, unlisted, &mut line).await?;
-        }
-        Ok(Some(line))
-    }
-
-    async fn charge_redirected(
-        &mut self,
-        stream: &Stream,
-        unlisted: &Table,
-        line: &mut StreamReport,
-    ) -> Result<()> {
-        let mut checker = self.charging(self.measurer.reader.budget);
-        checker.measurer.reader.overlay = Some(unlisted);
-        let chain = checker.measurer.reader.usual_chain(&stream.dictionary).await?;
-        let what = "an unlisted object gives the stream other filters, so both were decoded";
-        checker.charge_other_reading(stream, &chain, what, line).await
+        self.charge_short_keys(&stream, &mut line).await?;
+        stream.data = data;
+        Ok(Some((stream, line)))
     }
 }
 

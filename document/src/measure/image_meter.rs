@@ -3,15 +3,15 @@
 use super::Measurer;
 use crate::Value;
 use crate::error::Result;
-use crate::measure::image::{Image, Meter};
+use crate::measure::image::dictionary::{BITS, COLOUR_SPACE, HEIGHT, Key, MASK, WIDTH, values};
+use crate::measure::image::{Globals, Image, Meter};
 use crate::read::references::Reach;
 use crate::read::stream::{Chain, Stream};
 use crate::read::syntax::Keep;
 use pdfbound::outcomes::Setting;
 use pdfbound::{Mode, Plan};
 
-const SIZE_KEYS: [&[u8]; 6] =
-    [b"Subtype", b"Width", b"Height", b"BitsPerComponent", b"ImageMask", b"ColorSpace"];
+const SIZE_KEYS: [Key; 6] = [["Subtype"; 2], WIDTH, HEIGHT, BITS, MASK, COLOUR_SPACE];
 
 impl Measurer<'_> {
     /// The decoded size of `stream`, if it is an image. It fails past the settings' `max_image`.
@@ -45,8 +45,8 @@ impl Measurer<'_> {
         plan: &Plan,
         limit: u64,
     ) -> Result<Option<Meter>> {
-        let has = |key: &str| !stream.dictionary.get(key).is_null();
-        if plan.stops_at().is_none() && !has("Width") && !has("Height") {
+        let has = |key: Key| values(&stream.dictionary, key).next().is_some();
+        if plan.stops_at().is_none() && !has(WIDTH) && !has(HEIGHT) {
             return Ok(Meter::new(&stream.dictionary, None, &Value::Null, limit));
         }
         let free = self.reader.budget.already_paid(u64::MAX);
@@ -66,11 +66,11 @@ impl Measurer<'_> {
     ) -> Result<Option<Meter>> {
         let mut dictionary = stream.dictionary.clone();
         for (key, value) in entries(&mut dictionary) {
-            if SIZE_KEYS.contains(&&key[..]) {
+            if SIZE_KEYS.as_flattened().iter().any(|known| known.as_bytes() == key) {
                 self.resolve_quietly(value).await?;
             }
             // A colour space's family, and its profile, its colorants or its base.
-            if let (b"ColorSpace", Value::Array(items)) = (&key[..], value) {
+            if let (b"ColorSpace" | b"CS", Value::Array(items)) = (&key[..], value) {
                 for item in items.iter_mut().take(2) {
                     self.resolve_quietly(item).await?;
                     for (_, count) in entries(item).iter_mut().filter(|(key, _)| key == b"N") {
@@ -89,11 +89,9 @@ impl Measurer<'_> {
         meter.stop_after(self.allowance.work);
         if let Some(globals) = parameters.get("JBIG2Globals").as_reference()
             && meter.wants_globals()
+            && let Some(globals) = self.globals(globals.number, limit).await?
         {
-            match self.feed_globals(globals.number, &mut meter).await {
-                Err(error) if !error.is_local() => return Err(error),
-                _ => {}
-            }
+            meter.adopt(&globals);
         }
         Ok(Some(meter))
     }
@@ -107,6 +105,27 @@ impl Measurer<'_> {
             result => result?,
         };
         Ok(())
+    }
+
+    /// What the JBIG2 globals in stream `number` hold. They are read once for all that share them.
+    async fn globals(&mut self, number: u32, limit: u64) -> Result<Option<Globals>> {
+        let Some(offset) = self.reader.file.table.offset(number) else { return Ok(None) };
+        if let Some(known) = self.allowance.globals.get(&offset) {
+            return Ok(Some(known.clone()));
+        }
+        let Some(mut meter) = Meter::new(&Value::Null, Some("JBIG2Decode"), &Value::Null, limit)
+        else {
+            return Ok(None);
+        };
+        meter.stop_after(self.allowance.work);
+        match self.feed_globals(number, &mut meter).await {
+            Err(error) if !error.is_local() => return Err(error),
+            _ => {}
+        }
+        self.allowance.work = self.allowance.work.saturating_sub(meter.uncharged_work());
+        let globals = meter.into_globals();
+        self.allowance.globals.extend(globals.clone().map(|globals| (offset, globals)));
+        Ok(globals)
     }
 
     async fn feed_globals(&mut self, number: u32, meter: &mut Meter) -> Result<()> {

@@ -19,12 +19,15 @@ use crate::prices;
 use crate::read::{File, Reader};
 use pdfbound::Budget;
 use pixels::Pixels;
+use std::collections::BTreeMap;
 
 /// What is left of all that measuring a file may do without a charge to the budget.
 pub(crate) struct Allowance {
     /// The work for images that have no limit, since that must not refuse a file.
     work: u64,
     pixels: Pixels,
+    /// The JBIG2 globals that have been read, by where they are.
+    globals: BTreeMap<u64, image::Globals>,
 }
 
 impl Allowance {
@@ -35,6 +38,7 @@ impl Allowance {
                 .saturating_mul(prices::ALLOWED_PER_BYTE)
                 .saturating_add(image::UNCHARGED_WORK),
             pixels: Pixels::new(size, file.settings.max_decoded()),
+            globals: BTreeMap::new(),
         }
     }
 }
@@ -42,7 +46,7 @@ impl Allowance {
 /// One call that measures streams.
 pub(crate) struct Measurer<'a> {
     pub(crate) reader: Reader<'a>,
-    allowance: &'a mut Allowance,
+    pub(crate) allowance: &'a mut Allowance,
 }
 
 impl<'a> Measurer<'a> {

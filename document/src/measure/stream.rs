@@ -1,17 +1,13 @@
 //! Decodes a stream once, and shows its output to each sink that is wanted.
 
 use super::Measurer;
-use super::content::InlineMeter;
 use super::image::{Image, Meter};
 use super::pixels::Offer;
 use crate::error::{Error, Result};
 use crate::read::stream::{Account, Chain, Stream};
-use crate::{Repair, Value, prices};
-use pdfbound::{Budget, Cause, Plan};
+use crate::{Value, prices};
+use pdfbound::{Budget, Plan};
 use sha2::{Digest, Sha256};
-
-/// The most bytes of pixels in an image of unknown use that is still searched for inline images.
-const FEW_PIXELS: u64 = 1 << 20;
 
 /// What a stream is known to be used as.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,8 +31,6 @@ pub(crate) struct Wanted {
     /// The limit on an image. With `u64::MAX`, its size is only reported.
     pub(crate) max_image: u64,
     pub(crate) sha256: bool,
-    /// Whether to decode and limit the inline images that it would have, if it were content.
-    pub(crate) inline_images: bool,
     /// Whether to only count its bytes, where no sink needs them.
     pub(crate) size_only: bool,
     pub(crate) usage: Usage,
@@ -50,26 +44,24 @@ pub(crate) struct Measured {
     pub(crate) image: Option<Image>,
     /// Why the size of the image is the dictionary's alone.
     pub(crate) image_note: Option<&'static str>,
-    /// What decoding it costs if it is drawn as an image, or else its inline images, in bytes of pixels.
+    /// Why a decoder may find another size.
+    pub(crate) image_doubt: Option<&'static str>,
+    /// What decoding it costs if it is drawn as an image, in bytes of pixels.
     pub(crate) price: u64,
     /// The decoded bytes that were not charged, since they are pixels.
     pub(crate) pixels: u64,
-    pub(crate) ends_in_inline_image: bool,
-    /// Whether the data was decoded to its end, and no damage cut it short.
-    pub(crate) is_whole: bool,
 }
 
 struct Sinks<'a> {
     hash: Option<Sha256>,
     image: Option<Meter>,
-    inline_images: Option<InlineMeter>,
     other: Sink<'a>,
 }
 
 impl Sinks<'_> {
     fn need_bytes(&self) -> bool {
         let for_image = self.image.as_ref().is_some_and(Meter::wants_data);
-        self.hash.is_some() || self.inline_images.is_some() || self.other.is_some() || for_image
+        self.hash.is_some() || self.other.is_some() || for_image
     }
 
     fn feed(&mut self, chunk: &[u8], budget: &Budget<'_>) -> Result<()> {
@@ -79,29 +71,7 @@ impl Sinks<'_> {
         if let Some(meter) = &mut self.image {
             meter.feed(chunk, budget).map_err(|error| meter.explain(error))?;
         }
-        if let Some(meter) = &mut self.inline_images {
-            meter.feed(chunk, budget).map_err(|error| inline_error(meter, error))?;
-        }
         self.other.as_mut().map_or(Ok(()), |sink| sink(chunk))
-    }
-
-    /// Ends the inline images and the image, and notes what they say in `measured`.
-    fn finish(&mut self, measured: &mut Measured, budget: &Budget<'_>) -> Result<()> {
-        if let Some(meter) = &mut self.inline_images {
-            let ends_in_image = meter.finish(budget).map_err(|error| inline_error(meter, error));
-            measured.ends_in_inline_image = ends_in_image?;
-        }
-        if let Some(meter) = &mut self.image {
-            measured.image_note = meter.finish(budget).map_err(|error| meter.explain(error))?;
-        }
-        Ok(())
-    }
-}
-
-fn inline_error(meter: &InlineMeter, error: pdfbound::Error) -> Error {
-    match (error.cause(), meter.largest()) {
-        (Cause::ImageSizeLimit, Some(image)) => Error::ImageTooLarge(image, error),
-        _ => error.into(),
     }
 }
 
@@ -139,37 +109,28 @@ impl Measurer<'_> {
             Some(meter) => self.allowance.pixels.offer(meter.image(), stream, chain),
             None => Offer::default(),
         };
-        // An image that no page draws may be another parser's content. To search a large one for inline
-        // images, its predictor would have to be undone.
-        let is_searched =
-            !is_image || (wanted.usage == Usage::Unknown && offer.bytes <= FEW_PIXELS);
-        let may_be_content = wanted.inline_images && plan.stops_at().is_none() && is_searched;
-        let inline_images = may_be_content.then(|| InlineMeter::new(wanted.max_image));
-        let mut sinks =
-            Sinks { image, hash: wanted.sha256.then(Sha256::new), inline_images, other };
+        let mut sinks = Sinks { image, hash: wanted.sha256.then(Sha256::new), other };
         let account = self.run(stream, plan, wanted, offer, &mut sinks).await?;
         let pixels = self.allowance.pixels.take(offer, account.decoded_bytes);
 
-        let cuts_short = |repair: &Repair| matches!(repair, Repair::Data(it) if it.cuts_short());
         let mut measured = Measured {
-            is_whole: account.error.is_none() && !account.repairs.iter().any(cuts_short),
             account,
             sha256: None,
             image: None,
             image_note: None,
+            image_doubt: None,
             price: 0,
             pixels,
-            ends_in_inline_image: false,
         };
-        let budget = self.reader.lookups;
-        // An image is measured, and an inline one ended, however damaged the data was.
-        if measured.account.error.as_ref().is_none_or(Error::is_local)
-            && let Err(limit) = sinks.finish(&mut measured, budget)
-        {
-            measured.account.error = Some(limit);
-        }
-        measured.price = sinks.inline_images.map_or(0, |meter| meter.price());
-        if let Some(meter) = sinks.image {
+        if let Some(mut meter) = sinks.image {
+            // An image is measured however damaged the data was.
+            if measured.account.error.as_ref().is_none_or(Error::is_local) {
+                match meter.finish(self.reader.lookups) {
+                    Ok(note) => measured.image_note = note,
+                    Err(limit) => measured.account.error = Some(meter.explain(limit)),
+                }
+                measured.image_doubt = meter.doubt();
+            }
             self.allowance.work = self.allowance.work.saturating_sub(meter.uncharged_work());
             if wanted.usage == Usage::Image {
                 measured.price = meter.price();

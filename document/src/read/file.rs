@@ -4,7 +4,7 @@ use super::encryption::Encryption;
 use super::io::{Input, Port};
 use super::objects::Indexes;
 use super::stream::{Account, Decoding, Stream};
-use super::structure::{Placed, Table};
+use super::structure::{History, Placed, Table};
 use crate::Repair;
 use crate::error::{Error, Result};
 use pdfbound::outcomes::Setting;
@@ -19,7 +19,7 @@ const VALUE_FACTOR: u64 = 4;
 const MIN_VALUE_BYTES: u64 = 64 << 10;
 
 /// What leads to the encryption dictionary.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum KeyHolder {
     Nothing,
     /// The trailer that begins here, if it has an `/Encrypt`.
@@ -36,6 +36,7 @@ pub(crate) struct File {
     /// Where `%PDF-` is. Offsets count from there.
     pub(crate) header: Option<u64>,
     pub(crate) table: Table,
+    pub(crate) history: History,
     /// Where the newest trailer dictionary with a `/Root` begins.
     pub(crate) trailer: Option<u64>,
     pub(crate) key_holder: KeyHolder,
@@ -71,6 +72,7 @@ impl File {
             workspace: Workspace::new(),
             header: None,
             table: Table::new(len, handle.settings()),
+            history: History::default(),
             trailer: None,
             key_holder: KeyHolder::Nothing,
             password: password.to_vec(),

@@ -8,6 +8,7 @@
 //! | `text` | reads tokens, objects and streams' extents at a given offset, with no table |
 //! | `file` | keeps what is known of the file from one call to the next |
 //! | `reader` | runs one call, and gives a broken table its one retry |
+//! | `notes`, `view` | keep what other parsers may read in another way, and show the file as they would see it |
 //! | `pages` | goes through the page tree and its resources, with objects that its caller reads |
 //!
 //! The rest add their subjects to the [`Reader`]. They call each other because the format does: a
@@ -18,6 +19,7 @@ mod crypt;
 mod encryption;
 mod file;
 pub(crate) mod io;
+mod notes;
 pub(crate) mod objects;
 pub mod pages;
 pub(crate) mod reader;
@@ -26,6 +28,9 @@ pub(crate) mod stream;
 pub(crate) mod structure;
 pub(crate) mod syntax;
 pub(crate) mod text;
+mod view;
 
-pub(crate) use file::{File, MAX_REPAIRS};
+pub(crate) use file::{File, KeyHolder, MAX_REPAIRS};
+pub(crate) use notes::Notes;
 pub(crate) use reader::Reader;
+pub(crate) use view::View;

@@ -1,13 +1,14 @@
 //! One call on a file: opens it, parses an object, and gives a broken table its one retry.
 
-use super::File;
 use super::encryption::Encryption;
-use super::structure::{Placed, Table};
+use super::structure::Placed;
 use super::syntax::{Keep, Parsed, Parser};
 use super::text::{Header, PDF, Text};
+use super::{File, Notes};
 use crate::error::{Error, Result};
 use crate::prices;
 use pdfbound::{Budget, Mode};
+use std::fmt::Display;
 
 /// How far into a file its header may be.
 const HEADER_RANGE: u64 = 1 << 20;
@@ -27,8 +28,8 @@ pub(crate) struct Reader<'a> {
     /// Whether it may draw on the budget's allowance for seeking. A call that goes through the file
     /// in order has no need of that, and must not take the time that it would buy.
     pub(crate) may_seek: bool,
-    /// Objects that references lead to in place of the table's.
-    pub(crate) overlay: Option<&'a Table>,
+    /// Where it notes what other parsers may read in another way, if that is wanted.
+    pub(crate) notes: Option<&'a mut Notes>,
     /// The object streams whose dictionaries are being resolved, outermost first.
     pub(crate) opening: Vec<u32>,
 }
@@ -59,14 +60,29 @@ impl<'a> Reader<'a> {
     pub(crate) fn new(file: &'a mut File, budget: &'a Budget<'a>) -> Self {
         let mode = file.settings.mode();
         let opening = Vec::new();
-        Self { file, budget, lookups: budget, mode, may_seek: true, overlay: None, opening }
+        Self { file, budget, lookups: budget, mode, may_seek: true, notes: None, opening }
     }
 
     /// The same call, with its passes over object streams charged to `lookups`.
     pub(crate) fn charging<'b>(&'b mut self, lookups: &'b Budget<'b>) -> Reader<'b> {
-        let Self { budget, mode, may_seek, overlay, .. } = *self;
+        let Self { budget, mode, may_seek, .. } = *self;
         let opening = self.opening.clone();
-        Reader { file: self.file, budget, lookups, mode, may_seek, overlay, opening }
+        let notes = self.notes.as_deref_mut();
+        Reader { file: self.file, budget, lookups, mode, may_seek, notes, opening }
+    }
+
+    /// Notes something that makes a parser distrust the table.
+    pub(crate) fn note_oddity(&mut self) {
+        if let Some(notes) = &mut self.notes {
+            notes.is_odd = true;
+        }
+    }
+
+    /// Notes that parsers differ on `what`, which is in `object`.
+    pub(crate) fn doubt(&mut self, object: u32, what: impl Display) {
+        if let Some(notes) = &mut self.notes {
+            notes.doubt(object, what);
+        }
     }
 
     /// Reads the cross-reference data, or scans the file for objects if that is broken. A file that

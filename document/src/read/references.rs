@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::read::reader::Reader;
 use crate::read::structure::Placed;
-use crate::read::syntax::Keep;
+use crate::read::syntax::{Damage, Doubt, Keep};
 use crate::{Location, Reference, Value, prices};
 use std::borrow::Cow;
 use std::pin::Pin;
@@ -61,25 +61,42 @@ impl Reader<'_> {
         keep: Keep,
     ) -> Result<Value> {
         self.work(prices::FAR_ROW + prices::OBJECT)?;
-        if reach == Reach::Anything && self.opening.is_empty() && self.location(number).is_none() {
+        let is_missing = self.file.table.get(number).is_none();
+        if reach == Reach::Anything && self.opening.is_empty() && is_missing {
             Box::pin(self.list_members()).await?;
         }
-        match (self.location(number), reach) {
+        let parsed = match (self.location(number), reach) {
             (_, Reach::Nothing) | (Some(Location::Packed { .. }), Reach::FileBody) => {
-                Err(Error::Malformed("a dictionary refers to an object that cannot be read first"))
+                return Err(Error::Malformed(
+                    "a dictionary refers to an object that cannot be read first",
+                ));
             }
             (Some(Location::File { offset, .. }), _) => {
-                Ok(self.read(Placed { offset, number }, keep).await?.1.value)
+                self.read(Placed { offset, number }, keep).await?.1
             }
             (Some(Location::Packed { container, index }), Reach::Anything) => {
                 let object = Box::pin(self.listed_member(number, container, index)).await?;
-                Ok(self.text().parse_text(&object.bytes, keep)?.value)
+                let parsed = self.text().parse_text(&object.bytes, keep)?;
+                if parsed.damage >= Damage::Unclosed && parsed.end > 0 {
+                    self.doubt(number, Doubt::Unclosed);
+                }
+                parsed
             }
-            (None, _) => Ok(Value::Null),
+            (None, _) => return Ok(Value::Null),
+        };
+        if let Some(notes) = &mut self.notes {
+            notes.look_at(number, &parsed);
         }
+        Ok(parsed.value)
     }
 
-    fn location(&self, number: u32) -> Option<Location> {
-        self.overlay.and_then(|overlay| overlay.get(number)).or(self.file.table.get(number))
+    /// Where an object is that something refers to. At a missing one, some parsers scan the file.
+    pub(crate) fn location(&mut self, number: u32) -> Option<Location> {
+        let location = self.file.table.get(number);
+        if let Some(notes) = &mut self.notes {
+            notes.ask(number);
+            notes.is_odd |= location.is_none();
+        }
+        location
     }
 }

@@ -1,6 +1,5 @@
 //! Content streams. Expected places and sizes are those that the content was built with.
 
-mod inline_meter;
 mod properties;
 mod scanner;
 
@@ -72,6 +71,4 @@ fn content_as_long_as_the_byte_limit_passes() {
     let mebibyte = pdfbound_fixtures::honest::content(1 << 20, &mut Random(6));
     let allowance = Budget::new(0).with_work_limit(2 * mebibyte.len() as u64);
     assert!(properties::scan(&mebibyte, 1 << 16, &allowance).unwrap().operations.len() > 10_000);
-    let allowance = Budget::new(0).with_work_limit(1000);
-    assert_eq!(properties::meter(&mebibyte, 1 << 16, &allowance).unwrap().images, 0);
 }

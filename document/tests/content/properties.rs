@@ -1,9 +1,8 @@
-//! Properties of the scanner and the inline meter, as functions of arbitrary bytes. The fuzz target
+//! Properties of the scanner, as functions of arbitrary bytes. The fuzz target
 //! `content` calls them too.
 
 use pdfbound::{Budget, Cause};
-use pdfbound_document::content::{Ending, Event, InlineImage, InlineMeter, Operation, Scanner};
-use pdfbound_document::image::Image;
+use pdfbound_document::content::{Ending, Event, InlineImage, Operation, Scanner};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Scanned {
@@ -39,26 +38,7 @@ pub fn scan(content: &[u8], cut: usize, budget: &Budget<'_>) -> Result<Scanned, 
     Ok(scanned)
 }
 
-#[derive(Debug, PartialEq)]
-pub struct Metered {
-    pub images: u64,
-    pub largest: Option<Image>,
-    pub is_cut: bool,
-    pub decoded_bytes: u64,
-}
-
-pub fn meter(content: &[u8], cut: usize, budget: &Budget<'_>) -> Result<Metered, Cause> {
-    let mut meter = InlineMeter::new(256 << 20);
-    for piece in content.chunks(cut) {
-        meter.feed(piece, budget).map_err(|error| error.cause())?;
-    }
-    let is_cut = meter.finish(budget).map_err(|error| error.cause())?;
-    let decoded_bytes = budget.decoded_bytes();
-    Ok(Metered { images: meter.images(), largest: meter.largest(), is_cut, decoded_bytes })
-}
-
-/// The cuts change nothing, only a limit is an error, and where the meter can follow every
-/// dictionary it finds an image if the scanner does.
+/// The cuts change nothing, and only a limit is an error.
 pub fn check(bytes: &[u8]) {
     let Some((&cut, content)) = bytes.split_first() else { return };
     let cut = usize::from(cut % 32) + 1;
@@ -67,13 +47,4 @@ pub fn check(bytes: &[u8]) {
     let limit = |cause: Cause| assert!(cause.outcome().is_limit(), "{cause:?}");
     let scanned = scan(content, usize::MAX, &budget()).map_err(limit);
     assert_eq!(scan(content, cut, &budget()).map_err(limit), scanned);
-    let metered = meter(content, usize::MAX, &budget()).map_err(limit);
-    assert_eq!(meter(content, cut, &budget()).map_err(limit), metered);
-    // The meter follows two dictionaries at once, and one may start where the stream does.
-    let first = content.iter().find(|byte| !b"\0\t\n\x0c\r ".contains(byte));
-    let starts = content.windows(2).filter(|pair| pair == b"BI").count()
-        + usize::from(matches!(first, Some(b'/' | b'%')));
-    if let (Ok(scanned), Ok(metered), ..=2) = (scanned, metered, starts) {
-        assert!(scanned.images.is_empty() || metered.images > 0);
-    }
 }

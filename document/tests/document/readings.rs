@@ -61,7 +61,7 @@ fn only_the_catalogs_metadata_is_exempt_where_the_data_does_not_tell() {
 }
 
 #[test]
-fn an_upload_is_charged_for_the_reading_of_metadata_that_is_not_taken() {
+fn an_upload_is_ambiguous_if_metadata_expands_in_the_reading_that_is_not_taken() {
     let keys = Encryptor::new(Scheme::Aes256, b"", b"owner");
     // As it is stored, the vector begins a sound zlib stream. Decrypted, the rest is the bomb.
     let vector: [u8; 16] = *[encode::zlib(b"<x/>"), vec![0; 16]].concat().first_chunk().unwrap();
@@ -79,7 +79,7 @@ fn an_upload_is_charged_for_the_reading_of_metadata_that_is_not_taken() {
         "/Metadata 7",
     );
     assert_eq!(data(&mut open(&as_catalogs), 7).unwrap(), b"<x/>");
-    assert_eq!(check_with(&as_catalogs, small(), upload()).outcome(), Outcome::DecodedSizeLimit);
+    assert_eq!(check_with(&as_catalogs, small(), upload()).outcome(), Outcome::Ambiguous);
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn a_short_key_is_found_whether_it_is_padded_or_not() {
 }
 
 #[test]
-fn an_upload_is_charged_under_both_forms_of_a_short_key() {
+fn an_upload_is_refused_if_a_stream_expands_under_the_other_form_of_a_short_key() {
     for is_padded in [false, true] {
         let [ours, theirs] = [is_padded, !is_padded].map(Encryptor::with_short_crypt_filter);
         let file = Pdf::with_page("5 0 R")
@@ -115,6 +115,6 @@ fn an_upload_is_charged_under_both_forms_of_a_short_key() {
             .stream(6, FLATE, &theirs.stream(6, &bomb()))
             .with_table(&format!("{ROOT} {}", ours.trailer()));
         assert_eq!(check(&file).outcome(), Outcome::Damaged);
-        assert_eq!(check_with(&file, small(), upload()).outcome(), Outcome::DecodedSizeLimit);
+        assert_eq!(check_with(&file, small(), upload()).outcome(), Outcome::Damaged);
     }
 }

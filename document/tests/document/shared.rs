@@ -97,3 +97,14 @@ fn every_sound_corpus_file_passes_as_an_upload() {
         }
     }
 }
+
+#[test]
+fn a_file_that_others_misread_is_refused_in_both_modes() {
+    let lenient = Settings::builder().lenient(true).build().unwrap();
+    for (path, _) in shared::documents("misread") {
+        let file = std::fs::read(&path).unwrap();
+        let outcome = check_both(&file, "--upload").outcome();
+        assert!(outcome == Outcome::Ambiguous || outcome.is_limit(), "{path:?}: {outcome}");
+        assert_eq!(check_with(&file, lenient, upload()).outcome(), outcome, "{path:?}");
+    }
+}

@@ -64,12 +64,12 @@ fn a_stream_that_no_table_lists_counts_toward_the_limit() {
 }
 
 #[test]
-fn a_filter_that_only_an_unlisted_object_names_is_applied() {
+fn a_filter_that_only_an_unlisted_object_names_is_ambiguous() {
     let mut pdf = page();
     pdf.stream(6, "/Filter 7 0 R", &bomb()).object(7, "/FlateDecode").rows.remove(&7);
     let file = pdf.with_table(ROOT);
     assert_eq!(check(&file).outcome(), Outcome::Ok);
-    assert_eq!(uploaded(&file).outcome(), Outcome::DecodedSizeLimit);
+    assert_eq!(uploaded(&file).outcome(), Outcome::Ambiguous);
 }
 
 #[test]
@@ -158,9 +158,9 @@ fn counting_skips_no_checksum_of_an_upload() {
 fn forgiven_damage_does_not_hide_the_start_of_an_inline_image() {
     let content = b"q BI /W 1 /H 1 /F /Fl ID ";
     let cut = [&[0x78, 0x9c, 0, 99, 0, !99, 0xff], &content[..]].concat();
-    let file = page().stream(6, FLATE, &cut).with_table(ROOT);
-    assert_eq!(uploaded(&file).outcome(), Outcome::Damaged);
-    assert_eq!(forgiven(&file).outcome(), Outcome::StructureLimit);
+    let mut pdf = Pdf::with_page("[5 0 R 6 0 R]");
+    let file = pdf.stream(5, FLATE, &cut).stream(6, "", &bomb()).with_table(ROOT);
+    assert_eq!(forgiven(&file).outcome(), Outcome::DecodedSizeLimit);
 }
 
 #[test]
@@ -181,16 +181,15 @@ fn an_open_document_gives_the_report_of_the_free_check() {
     let mut length_in_repaired_container = page();
     length_in_repaired_container.stream(6, "/Length 8 0 R", b"four");
     length_in_repaired_container.packed_raw(7, &[8], 4, FLATE, &without_checksum(b"8 0 4"));
-    let with_rows = |tail: &[u8], encode: &dyn Fn(&[u8]) -> Vec<u8>| {
-        let mut pdf = page();
-        let (start, (rows, own, entries)) = (pdf.bytes.len(), pdf.xref_rows());
-        pdf.stream(own, &format!("{entries} {ROOT}"), &encode(&[&rows, tail].concat())).end(start)
-    };
-    let huge = b" BI /W 90000 /H 90000 /BPC 8 /CS /G /F /AHx ID 00> EI";
+    let mut repaired_rows = page();
+    let (start, (rows, own, entries)) = (repaired_rows.bytes.len(), repaired_rows.xref_rows());
+    repaired_rows.stream(own, &format!("{entries} {ROOT}"), &without_checksum(&rows));
+    let mut with_rival = page();
+    with_rival.stream(6, "/Filter 7 0 R", &bomb()).object(7, "/FlateDecode").rows.remove(&7);
     for (file, expected) in [
         (length_in_repaired_container.with_xref_stream(ROOT), Outcome::Repaired),
-        (with_rows(b"", &without_checksum), Outcome::Repaired),
-        (with_rows(huge, &encode::zlib), Outcome::ImageSizeLimit),
+        (repaired_rows.end(start), Outcome::Repaired),
+        (with_rival.with_table(ROOT), Outcome::Ambiguous),
     ] {
         let report = uploaded(&file);
         assert_eq!(report.outcome(), expected);
@@ -214,14 +213,17 @@ fn a_web_page_is_refused() {
 }
 
 #[test]
-fn an_inline_image_is_decoded_and_limited_in_any_stream() {
+fn an_inline_image_is_decoded_and_limited_only_in_content() {
     let expanding = [b"BI /W 1 /H 1 /F /Fl ID ", &bomb()[..], b" EI"].concat();
     let huge = b"BI /W 90000 /H 90000 /BPC 8 /CS /G /F /AHx ID 00> EI".to_vec();
     for (content, expected) in
         [(expanding, Outcome::DecodedSizeLimit), (huge, Outcome::ImageSizeLimit)]
     {
         for entries in [FLATE, "/Filter/Fl/Subtype/Image/Width 1/Height 1"] {
-            let file = page().stream(6, entries, &encode::zlib(&content)).with_table(ROOT);
+            let unused = page().stream(6, entries, &encode::zlib(&content)).with_table(ROOT);
+            assert_eq!(uploaded(&unused).outcome(), Outcome::Ok);
+            let mut pdf = Pdf::with_page("5 0 R");
+            let file = pdf.stream(5, entries, &encode::zlib(&content)).with_table(ROOT);
             assert_eq!(check(&file).outcome(), Outcome::Ok);
             assert_eq!(uploaded(&file).outcome(), expected);
             assert_eq!(forgiven(&file).outcome(), expected);
@@ -231,13 +233,8 @@ fn an_inline_image_is_decoded_and_limited_in_any_stream() {
 
 #[test]
 fn what_cannot_be_measured_is_refused() {
-    for (entries, data) in [("/Filter[/CCF/Fl]", &b""[..]), ("", b"q BI /W 1 /H 1 /F /Fl ID ")] {
-        let file = page().stream(6, entries, data).with_table(ROOT);
-        assert_eq!(
-            (check(&file).error(), uploaded(&file).outcome()),
-            (None, Outcome::StructureLimit)
-        );
-    }
+    let file = page().stream(6, "/Filter[/CCF/Fl]", b"").with_table(ROOT);
+    assert_eq!((check(&file).error(), uploaded(&file).outcome()), (None, Outcome::StructureLimit));
 }
 
 #[test]

@@ -12,7 +12,7 @@ pub fn status(outcome: Outcome) -> StatusCode {
         DecodedSizeLimit | WorkLimit | ImageSizeLimit | DrawingLimit | ObjectSizeLimit
         | StructureLimit => StatusCode::PAYLOAD_TOO_LARGE,
         Unsupported => StatusCode::UNSUPPORTED_MEDIA_TYPE,
-        Damaged | NotFound => StatusCode::UNPROCESSABLE_ENTITY,
+        Damaged | Ambiguous | NotFound => StatusCode::UNPROCESSABLE_ENTITY,
         TooManyRequests => StatusCode::TOO_MANY_REQUESTS,
         Cancelled => StatusCode::SERVICE_UNAVAILABLE,
         ExtractionTimeout => StatusCode::GATEWAY_TIMEOUT,

@@ -362,6 +362,9 @@ typedef struct pdfbound_answer {
 // The pages would ask too much of a parser that draws them.
 #define PDFBOUND_DRAWING_LIMIT 16
 
+// Parsers would read the file in different ways, and one may be over the limits.
+#define PDFBOUND_AMBIGUOUS 17
+
 // Only sizes were counted, or the decode has not reached it.
 #define PDFBOUND_CHECKSUM_NOT_COMPUTED 0
 

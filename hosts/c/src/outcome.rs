@@ -42,6 +42,8 @@ pub const PDFBOUND_WORKER_FAILED: pdfbound_outcome = 14;
 pub const PDFBOUND_IMAGE_SIZE_LIMIT: pdfbound_outcome = 15;
 /// The pages would ask too much of a parser that draws them.
 pub const PDFBOUND_DRAWING_LIMIT: pdfbound_outcome = 16;
+/// Parsers would read the file in different ways, and one may be over the limits.
+pub const PDFBOUND_AMBIGUOUS: pdfbound_outcome = 17;
 
 /// What became of a stream's checksum. With several in a chain, the least reassuring one counts.
 pub type pdfbound_checksum = i32;
@@ -55,7 +57,7 @@ pub const PDFBOUND_CHECKSUM_ABSENT: pdfbound_checksum = 2;
 /// It did not match the data.
 pub const PDFBOUND_CHECKSUM_FAILED: pdfbound_checksum = 3;
 
-const OUTCOMES: [(pdfbound_outcome, Outcome, &CStr); 17] = [
+const OUTCOMES: [(pdfbound_outcome, Outcome, &CStr); 18] = [
     (PDFBOUND_OK, Outcome::Ok, c"ok"),
     (PDFBOUND_REPAIRED, Outcome::Repaired, c"repaired"),
     (PDFBOUND_DAMAGED, Outcome::Damaged, c"damaged"),
@@ -73,6 +75,7 @@ const OUTCOMES: [(pdfbound_outcome, Outcome, &CStr); 17] = [
     (PDFBOUND_WORKER_FAILED, Outcome::WorkerFailed, c"worker-failed"),
     (PDFBOUND_IMAGE_SIZE_LIMIT, Outcome::ImageSizeLimit, c"image-size-limit"),
     (PDFBOUND_DRAWING_LIMIT, Outcome::DrawingLimit, c"drawing-limit"),
+    (PDFBOUND_AMBIGUOUS, Outcome::Ambiguous, c"ambiguous"),
 ];
 
 const CHECKSUMS: [(pdfbound_checksum, Checksum, &CStr); 4] = [

@@ -35,17 +35,17 @@ static void codes(void) {
         "ok", "repaired", "damaged", "not-found", "decoded-size-limit", "work-limit",
         "object-size-limit", "structure-limit", "extraction-timeout", "unsupported", "cancelled",
         "too-many-requests", "invalid-use", "io-error", "worker-failed", "image-size-limit",
-        "drawing-limit"};
+        "drawing-limit", "ambiguous"};
     const char *const checksums[] = {"not-computed", "verified", "absent", "failed"};
-    for (int number = 0; number < 17; number++) {
+    for (int number = 0; number < 18; number++) {
         CHECK(strcmp(pdfbound_outcome_code(number), outcomes[number]) == 0);
-        uint32_t is_limit = (number >= 4 && number <= 8) || number == 10 || number >= 15;
+        uint32_t is_limit = (number >= 4 && number <= 8) || number == 10 || number == 15 || number == 16;
         CHECK(pdfbound_outcome_is_limit(number) == is_limit);
     }
     for (int number = 0; number < 4; number++) {
         CHECK(strcmp(pdfbound_checksum_code(number), checksums[number]) == 0);
     }
-    CHECK(!pdfbound_outcome_code(-1) && !pdfbound_outcome_code(17) && !pdfbound_checksum_code(4));
+    CHECK(!pdfbound_outcome_code(-1) && !pdfbound_outcome_code(18) && !pdfbound_checksum_code(4));
 }
 
 static void budgets_nest(void) {

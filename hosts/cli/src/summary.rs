@@ -55,6 +55,7 @@ fn write_text(report: &CheckReport, path: &Path, to: &mut impl Write) -> io::Res
         (count(|stream| !stream.listed), "stream", "unlisted"),
         (unchecked, "checksum", "not computed"),
         (count(|stream| stream.stops_at.is_some()), "image", "left encoded"),
+        (report.streams_left_out, "more stream", "checked and left out of this report"),
     ] {
         if count > 0 {
             write!(to, ", {} {state}", text::plural(count, noun))?;

@@ -23,6 +23,7 @@ public sealed class CheckReport
 
         Repairs = RepairsOf(report);
         Streams = [.. report.GetProperty("streams").EnumerateArray().Select(stream => new StreamReport(stream))];
+        StreamsLeftOut = report.GetProperty("streams_left_out").GetInt64();
     }
 
     /// <summary>The outcome of the worst refusal, or else <c>Ok</c> or <c>Repaired</c>.</summary>
@@ -51,6 +52,9 @@ public sealed class CheckReport
 
     /// <summary>The listed streams by number, and then the unlisted ones in the order of the file.</summary>
     public IReadOnlyList<StreamReport> Streams { get; }
+
+    /// <summary>How many more streams were checked than <see cref="Streams"/> has room for.</summary>
+    public long StreamsLeftOut { get; }
 
     /// <summary>The report with the keys of <c>pdfbound check --json</c>, less <c>file</c> and plus <c>advice</c>.</summary>
     public string Json { get; }

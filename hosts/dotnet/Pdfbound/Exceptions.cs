@@ -23,6 +23,7 @@ public class PdfboundException(Outcome outcome, string message) : Exception(mess
         Outcome.Cancelled => new OperationCanceledException(message, token),
         Outcome.InvalidUse => new ArgumentException(message),
         Outcome.Damaged => new DamagedException(message),
+        Outcome.Ambiguous => new AmbiguousException(message),
         Outcome.Unsupported => new UnsupportedException(message),
         Outcome.TooManyRequests => new TooManyRequestsException(message),
         _ when outcome.IsLimit() => new LimitException(outcome, message),
@@ -38,6 +39,10 @@ public sealed class LimitException(Outcome outcome, string message) : PdfboundEx
 /// <summary>The data is damaged.</summary>
 /// <param name="message">The cause, in words.</param>
 public sealed class DamagedException(string message) : PdfboundException(Outcome.Damaged, message);
+
+/// <summary>Parsers would read the file in different ways, and one may be over the limits.</summary>
+/// <param name="message">The cause, in words.</param>
+public sealed class AmbiguousException(string message) : PdfboundException(Outcome.Ambiguous, message);
 
 /// <summary>A filter or a security handler is unknown, or a password is needed.</summary>
 /// <param name="message">The cause, in words.</param>

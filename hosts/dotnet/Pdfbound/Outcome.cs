@@ -40,6 +40,8 @@ public enum Outcome
     ImageSizeLimit = 15,
     /// <summary>The pages would ask too much of a parser that draws them.</summary>
     DrawingLimit = 16,
+    /// <summary>Parsers would read the file in different ways, and one may be over the limits.</summary>
+    Ambiguous = 17,
 }
 
 /// <summary>What can be asked of an <see cref="Outcome"/>.</summary>

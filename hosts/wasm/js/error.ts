@@ -3,6 +3,7 @@
 /** Why work failed. The codes are the same in every host of the library. */
 export type Outcome =
   | "damaged"
+  | "ambiguous"
   | "not-found"
   | "decoded-size-limit"
   | "work-limit"

@@ -4,22 +4,19 @@ use super::counts::Counts;
 use super::fonts::FontId;
 use super::ledger::Cost;
 use super::pen::{Pen, State};
+use super::scan::{SPLIT_TOKEN, Scan};
 use super::tally::Tally;
 use super::walk::{Node, Role};
 use super::{Effect, Scope, Walk, steps};
 use crate::check::early::Step;
-use crate::measure::Usage;
-use crate::measure::content::Scanner;
+use crate::measure::content::{Drift, Tail};
 use crate::read::pages::{Entry, Kind, Objects};
-use pdfbound::{Budget, Error};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The work of looking a name up in one dictionary, and of noting a use.
 const LOOKUP_WORK: u64 = 32;
 const USE_WORK: u64 = 192;
-/// The work of a byte that is scanned again.
-const BYTE_WORK: u64 = 1;
 
 /// A page's or a form's content, as far as it has been read.
 pub(super) struct Content {
@@ -74,23 +71,25 @@ impl Walk<'_, '_> {
     ) -> Step<()> {
         let mut pen = Pen { state, saved: Vec::new() };
         let mut rest = parts;
+        let (mut tail, mut drift) = (Tail::Closed, Drift::None);
         while let Some((&first, after)) = rest.split_first() {
             let known = self.tallies.get(Some(first));
             self.file.work(known.as_ref().map_or(0, |counts| counts.weight()) * LOOKUP_WORK)?;
+            let known = known.filter(|counts| counts.edges.drift_before == drift);
             let counts = match known.filter(|counts| counts.hold_for(&pen, &content.scope)) {
                 Some(counts) => {
                     rest = after;
                     counts
                 }
-                None => {
-                    let (counts, is_whole) = self.scan(content, &mut rest, &pen).await?;
-                    let counts = Arc::new(counts);
-                    if is_whole && rest.len() == after.len() {
-                        self.tallies.insert(Some(first), &counts, counts.weight());
-                    }
-                    counts
-                }
+                None => self.scan(content, &mut rest, &pen, drift).await?,
             };
+            if let Some(byte) = counts.edges.first {
+                if tail.fuses_with(byte) {
+                    self.file.doubt(first, SPLIT_TOKEN);
+                }
+                tail = counts.edges.tail;
+            }
+            drift = counts.edges.drift;
             content.saves = content.saves.max(pen.saved.len() as u64 + counts.saves.peak);
             counts.handover.apply_to(&mut pen);
             if parts.len() > 1 {
@@ -101,54 +100,43 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    /// Counts the first of `parts`, and those after it that an operation goes on into. It takes them
-    /// off the list, and says whether the last ends between two operations.
+    /// Counts the first of `parts`, and those after it that an operation goes on into, and takes them
+    /// off the list. What other parsers take from them in place of our data is added to `content`.
     async fn scan(
         &mut self,
-        content: &Content,
+        content: &mut Content,
         parts: &mut &[u32],
         pen: &Pen,
-    ) -> Step<(Counts, bool)> {
-        let budget = self.file.budget();
-        let (mut scanner, mut tally) =
-            (Scanner::new(), Tally::new(&content.scope, &self.fonts, pen));
-        let mut of_inline_codecs = 0u64;
+        drift: Drift,
+    ) -> Step<Arc<Counts>> {
+        let (first, count) = (parts.first().copied(), parts.len());
+        let tally = Tally::new(&content.scope, &self.fonts, pen);
+        let mut scan = Scan::new(&self.file, tally, pen, content.times, drift);
+        let mut others = Vec::new();
         while let Some(&number) = parts.split_off_first() {
-            let Some(stream) = self.file.stream(number).await? else { continue };
-            tally.counts.filters += stream.chain.filters.len() as u64;
-            if stream.chain.has_codec() {
-                let seen = self.file.check(&stream, Usage::Content, None).await?;
-                tally.add_unknown(seen.bytes);
-                break;
-            }
-            let is_new = !self.file.has_checked(number);
-            let byte_work = if is_new { 0 } else { BYTE_WORK };
-            let ledger = self.file.ledger().clone();
-            let mut sink = |chunk: &[u8]| {
-                tally.work += chunk.len() as u64 * byte_work;
-                tally.counts.cost.content += chunk.len() as u64;
-                as_work(budget, &mut tally, |free, tally| scanner.feed_to(chunk, free, tally))?;
-                let Counts { saves, cost, .. } = tally.counts;
-                ledger.hold(pen.saved.len() as u64 + saves.peak, ledger.limits.saves, number)?;
-                ledger.judge(ledger.total.plus(content.times, cost), number)
-            };
-            let seen = self.file.check(&stream, Usage::Content, Some(&mut sink)).await?;
-            let held = Cost::of_steps(seen.bytes / steps::BYTES_PER_STEP);
-            self.file.ledger().add(is_new.into(), held, number)?;
-            tally.add_steps(steps::decoding(seen));
-            of_inline_codecs = of_inline_codecs.saturating_add(seen.price);
-            as_work(budget, &mut tally, |free, tally| scanner.feed_to(b"\n", free, tally))?;
-            if scanner.is_at_rest() {
+            let Some(stream) = self.file.data(number).await? else { continue };
+            scan.add(&mut self.file, &stream).await?;
+            others.extend(self.file.others(&stream).await?);
+            if scan.is_at_rest() {
                 break;
             }
         }
-        let is_whole = scanner.is_at_rest();
-        as_work(budget, &mut tally, |free, tally| scanner.finish_to(free, tally))?;
-        let mut counts = tally.finish();
-        let cost = &mut counts.cost;
-        cost.pixels = cost.pixels.max(of_inline_codecs);
-        cost.steps = cost.steps.saturating_add(cost.pixels / steps::BYTES_PER_STEP);
-        Ok((counts, is_whole))
+        let mut can_be_kept = scan.is_at_rest() && parts.len() + 1 == count;
+        let counts = Arc::new(scan.finish(&mut self.file)?);
+
+        for other in others {
+            let tally = Tally::new(&content.scope, &self.fonts, pen);
+            let mut scan = Scan::new(&self.file, tally, pen, content.times, Drift::None);
+            Box::pin(scan.add_other(&mut self.file, &other)).await?;
+            let counts = scan.finish(&mut self.file)?;
+            // Noise names nothing, and its few operations count once.
+            can_be_kept &= counts.names.is_empty() && counts.cost.pixels == 0;
+            Box::pin(self.apply(content, &counts, other.stream.number)).await?;
+        }
+        if can_be_kept {
+            self.tallies.insert(first, &counts, counts.weight());
+        }
+        Ok(counts)
     }
 
     /// Adds the counts of the part that begins in `object` to `content`.
@@ -224,16 +212,4 @@ impl Walk<'_, '_> {
         self.fonts.select(effect.font.unwrap_or(FontId::PLAIN), &content.scope);
         Ok(effect.steps)
     }
-}
-
-/// Runs the scanner, and charges the tally's work. What the scanner decodes to find the end of an inline
-/// image is work too, since the check has charged those bytes.
-fn as_work(
-    budget: &Budget<'_>,
-    tally: &mut Tally<'_>,
-    scan: impl FnOnce(&Budget<'_>, &mut Tally<'_>) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let free = budget.seeking();
-    scan(&free, tally)?;
-    budget.charge_work(std::mem::take(&mut tally.work) + free.spent().units())
 }

@@ -4,6 +4,7 @@ use super::Scope;
 use super::fonts::FontId;
 use super::ledger::Cost;
 use super::pen::{Change, Handover, Pen, State};
+use crate::measure::content::{Drift, Tail};
 use crate::read::pages::Kind;
 use std::collections::BTreeMap;
 
@@ -46,6 +47,18 @@ pub(super) struct Counts {
     pub(super) shown: BTreeMap<State, Box<[u64; 256]>>,
     /// Whether its names are all that were in reach, since its own are not known.
     pub(super) is_unknown: bool,
+    pub(super) edges: Edges,
+}
+
+/// How a part of some content meets the parts beside it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Edges {
+    /// Its first byte and its last token, if it is not empty.
+    pub(super) first: Option<u8>,
+    pub(super) tail: Tail,
+    /// How far other parsers may be out of step, before it and after it.
+    pub(super) drift_before: Drift,
+    pub(super) drift: Drift,
 }
 
 impl Counts {

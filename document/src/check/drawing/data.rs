@@ -99,7 +99,7 @@ impl Walk<'_, '_> {
         let (value, is_stream) = self.file.object(number).await?;
         let mut reading = Reading::of(Some(number), &value);
         reading.steps += self.reading(Some(number), 0);
-        if is_stream && let Some(stream) = self.file.stream(number).await? {
+        if is_stream && let Some(stream) = self.file.data(number).await? {
             let seen = self.file.check_data(&stream).await?;
             // Parsers keep a colour profile, and a TrueType or composite font's program.
             let is_true_type = outer.true_type == Some(number);

@@ -7,7 +7,7 @@
 //! |---|---|
 //! | `pages` | goes through the page tree, and finds each page's content and annotations |
 //! | `walk` | follows what one page uses, with a stack of its own |
-//! | `content`, `tally`, `counts` | read one node's content, and count its operations and the names in them |
+//! | `content`, `scan`, `tally`, `counts` | read one node's content, and count its operations and the names in them |
 //! | `operands`, `pen` | keep what the tally needs of the operands, and of the graphics state |
 //! | `names` | finds what naming a resource does |
 //! | `fonts`, `ranges`, `images`, `data` | price what a parser loads: fonts, their ranges of codes, images, and all else |
@@ -24,6 +24,7 @@ mod operands;
 mod pages;
 mod pen;
 mod ranges;
+mod scan;
 mod steps;
 mod tally;
 mod walk;

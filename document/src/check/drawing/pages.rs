@@ -44,11 +44,14 @@ impl Walk<'_, '_> {
         let mut pages = Pages::new(&mut self.file, roots)?;
         while let Some(visit) = pages.next(&mut self.file, &mut self.resources).await? {
             self.page = pages.latest().unwrap_or(self.page);
+            let is_ours = self.file.is_ours();
             let ledger = self.file.ledger();
             ledger.add_visit(self.page)?;
             ledger.add(1, Cost::of_steps(steps::VISIT), self.page)?;
             match visit {
                 Visit::Page(page) => self.price_page(page).await?,
+                // Objects of two files that a scan has mixed may do this, and no parser follows them.
+                Visit::Loop if !is_ours => {}
                 Visit::Loop => {
                     let words =
                         "the page tree holds itself, which no setting allows; repair the file";

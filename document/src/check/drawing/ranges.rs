@@ -47,7 +47,7 @@ impl Walk<'_, '_> {
     /// One map, and the number of the map that it builds on.
     async fn read_map(&mut self, number: u32) -> Step<(Map, Option<u32>)> {
         let (dictionary, is_stream) = self.file.object(number).await?;
-        let stream = if is_stream { self.file.stream(number).await? } else { None };
+        let stream = if is_stream { self.file.data(number).await? } else { None };
         let Some(stream) = stream else { return Ok((Map::default(), None)) };
         let mut text = Vec::new();
         // It is decoded to its end in any case, so that the limit on decoded bytes comes first.
@@ -56,6 +56,9 @@ impl Walk<'_, '_> {
             Ok(())
         };
         let seen = self.file.check(&stream, Usage::Data, Some(&mut hold)).await?;
+        for other in self.file.others(&stream).await? {
+            Box::pin(self.file.decode_other(&other, &mut hold)).await?;
+        }
         if text.len() > MAX_MAP || seen.codec.is_some() {
             return Err(if seen.codec.is_some() { HIDDEN } else { TOO_LONG }
                 .in_object(number)

@@ -7,10 +7,12 @@ use super::operands::Operands;
 use super::pen::{Change, Handover, Pen, State};
 use super::{Scope, steps};
 use crate::Value;
-use crate::measure::content::{Event, InlineImage, Listener, Operand, Operation};
+use crate::measure::content::{
+    Event, InlineImage, Listener, Operand, Operation, Token, USING_OPERATORS,
+};
 use crate::measure::image::Meter;
 use crate::read::pages::Kind;
-use crate::read::syntax::spelling;
+use crate::read::syntax::{is_space_to_some, spelling};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The work of a token, of looking a name up, and of keeping a new name and each of its bytes.
@@ -24,6 +26,9 @@ const NEW_TABLE_WORK: u64 = 16 << 10;
 /// The fewest bytes in which content can name a resource, and in which it can do anything at all.
 const NAMING_BYTES: u64 = 4;
 const OPERATION_BYTES: u64 = 2;
+
+/// The kinds of resource that may have content of their own.
+const DRAWING_KINDS: [Kind; 4] = [Kind::XObject, Kind::Pattern, Kind::GraphicsState, Kind::Font];
 
 pub(super) struct Tally<'a> {
     scope: &'a Scope,
@@ -45,6 +50,8 @@ pub(super) struct Tally<'a> {
     device_colours: u64,
     /// Work that is not yet charged.
     pub(super) work: u64,
+    /// The first operation that parsers read in different ways.
+    pub(super) doubt: Option<&'static str>,
 }
 
 impl Listener for Tally<'_> {
@@ -53,6 +60,12 @@ impl Listener for Tally<'_> {
 
     #[inline]
     fn operand(&mut self, operand: Operand<'_>) {
+        if let (Token::Name, Some([_, name @ ..])) = (operand.token, operand.text)
+            && let Some(end) = name.iter().position(|&byte| is_space_to_some(byte))
+            && self.is_resource(&name[..end])
+        {
+            self.doubt.get_or_insert("a name holds a byte that ends it for some parsers");
+        }
         self.operands.add(operand, self.fonts.has_glyphs(self.state.font));
     }
 
@@ -63,6 +76,17 @@ impl Listener for Tally<'_> {
             Event::Image(image) => self.image(image),
         }
         self.operands.clear();
+    }
+
+    fn is_resource(&mut self, name: &[u8]) -> bool {
+        self.work += (1 + self.scope.depth() as u64) * NAME_WORK;
+        let name = spelling::name(name);
+        DRAWING_KINDS.into_iter().any(|kind| self.scope.find(kind, &name).is_some())
+    }
+
+    /// At worst they are all text.
+    fn exposed(&mut self, bytes: u64) {
+        self.add_steps(bytes * steps::LETTER);
     }
 }
 
@@ -85,6 +109,7 @@ impl<'a> Tally<'a> {
             subpaths: 0,
             device_colours: 0,
             work: 0,
+            doubt: None,
         }
     }
 
@@ -102,7 +127,7 @@ impl<'a> Tally<'a> {
         };
         self.counts.cost = self.counts.cost.plus(1, worst);
         self.counts.is_unknown = true;
-        for kind in [Kind::XObject, Kind::Pattern, Kind::GraphicsState, Kind::Font] {
+        for kind in DRAWING_KINDS {
             let names = self.scope.tables(kind).flat_map(|table| table.entries.keys());
             let mut seen = BTreeSet::new();
             for name in names.filter(|&name| seen.insert(name)) {
@@ -111,6 +136,27 @@ impl<'a> Tally<'a> {
                 self.counts.names.push(Named { kind, name: name.clone(), times, change });
             }
         }
+    }
+
+    /// Whether a form, an image or a pattern is in reach.
+    pub(super) fn can_draw_others(&self) -> bool {
+        let tables = self.scope.tables(Kind::XObject).chain(self.scope.tables(Kind::Pattern));
+        tables.into_iter().any(|table| !table.entries.is_empty())
+    }
+
+    /// The last name among the operands so far, without its slash.
+    pub(super) fn last_name(&self) -> Option<&[u8]> {
+        self.operands.names[self.operands.name_count.min(2).checked_sub(1)?].get(1..)
+    }
+
+    /// Whether the name of some resource may begin with `front`.
+    pub(super) fn begins_resource(&self, front: &[u8]) -> bool {
+        let mut tables = DRAWING_KINDS.into_iter().flat_map(|kind| self.scope.tables(kind));
+        front.contains(&b'#')
+            || tables.any(|table| {
+                let next = table.entries.range(front.to_vec()..).next();
+                next.is_some_and(|(name, _)| name.starts_with(front))
+            })
     }
 
     pub(super) fn finish(mut self) -> Counts {
@@ -185,11 +231,31 @@ impl<'a> Tally<'a> {
                 self.paint([0, 0]);
             }
             b"Do" => {
+                // Some parsers take an operand that an earlier operator left over, or one that is no name.
+                let names = self.operands.name_count as u64;
+                if (names == 0 || names < operation.operands) && self.can_draw_others() {
+                    self.doubt.get_or_insert("Do has operands other than its name");
+                }
                 self.named(Kind::XObject);
                 // An image mask is painted with the colour for filling.
                 self.paint([state.fill, 0]);
             }
-            _ => self.add_steps(steps::UNKNOWN),
+            _ => self.unknown(operator),
+        }
+    }
+
+    /// Some parsers find a known operator inside a word.
+    #[cold]
+    fn unknown(&mut self, word: &[u8]) {
+        self.add_steps(steps::UNKNOWN);
+        let holds = |known: &[u8]| word.windows(known.len()).any(|part| part == known);
+        if word.starts_with(b"ID") && self.operands.name_count > 1 {
+            self.doubt.get_or_insert("an inline image has no clear beginning");
+        } else if let Some(name) = self.last_name()
+            && USING_OPERATORS.into_iter().any(holds)
+            && self.is_resource(&Vec::from(name))
+        {
+            self.doubt.get_or_insert("an operator that names a resource touches the next token");
         }
     }
 
@@ -277,7 +343,7 @@ impl<'a> Tally<'a> {
 
     fn image(&mut self, image: &InlineImage) {
         let meter = Meter::new(&image.dictionary, None, &Value::Null, u64::MAX);
-        let bytes = meter.map_or(0, |meter| meter.image().bytes);
+        let bytes = meter.map_or(0, |meter| meter.image().bytes).max(image.price);
         self.counts.cost.operations += 1;
         self.counts.cost.pixels = self.counts.cost.pixels.saturating_add(bytes);
         self.add_steps(steps::INLINE_IMAGE);
@@ -286,6 +352,10 @@ impl<'a> Tally<'a> {
 
     /// Counts a use of the operation's name, or of its first and its last.
     fn named(&mut self, kind: Kind) -> Change {
+        if self.operands.text > 0 && self.scope.tables(kind).next().is_some() {
+            self.doubt
+                .get_or_insert("a string stands where some parsers take it for a resource's name");
+        }
         let [first, last] = [0, 1].map(|which| self.name(kind, which));
         if first.draws() || self.operands.name_count < 2 { first } else { last }
     }

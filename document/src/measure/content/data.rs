@@ -1,11 +1,12 @@
 //! Runs an inline image's data through its filters, until they say that it has ended.
 
 use crate::Value;
+use crate::measure::image::Meter;
+use crate::measure::image::dictionary::count;
 use crate::measure::image::window::Window;
-use crate::measure::image::{Image, Meter};
 use crate::read::syntax::is_space;
 use pdfbound::streams::{CHUNK_BYTES, Status};
-use pdfbound::{Budget, Decoder, Error, Filter, Mode, Plan, Workspace};
+use pdfbound::{Budget, Cause, Decoder, Error, Filter, Mode, Plan, Workspace};
 
 /// The predictor rows of one image: 32,768 pixels of four 16-bit components.
 const ROW_LIMIT: u32 = 256 << 10;
@@ -37,24 +38,40 @@ impl<'a> Chain<'a> {
         self.parameters.get(index).unwrap_or(&Value::Null)
     }
 
-    /// The plan for the first `len` filters. The predictor of the last changes no size and no
-    /// length, so it is left out. Parameters that are not valid are, too: some parsers go on.
-    fn plan(self, len: usize) -> Result<Plan, Error> {
-        let len = self.known().count().min(len);
+    /// The plan for the first `len` filters. Parameters that are not valid are left out, since some
+    /// parsers go on.
+    fn plan(self, len: usize, predictors: Predictors) -> Result<Plan, Error> {
         let filters = self.known().take(len).enumerate().map(|(index, plain)| {
-            let keys = if index + 1 < len { Filter::PARAMETERS } else { &["EarlyChange"] };
+            let keys = match predictors {
+                Predictors::Checked => Filter::PARAMETERS,
+                Predictors::LeftOut => &["EarlyChange"],
+            };
             let mut filter = plain;
             for key in keys {
-                if let Some(value) = self.parameters(index).get(key).as_integer() {
-                    filter = filter.with(key.as_bytes(), value);
+                if let Some(value) = count(self.parameters(index).get(key)) {
+                    filter = filter.with(key.as_bytes(), value.try_into().unwrap_or(i64::MAX));
                 }
             }
             let is_invalid = filter != plain
                 && Plan::new([filter], Mode::Lenient).is_err_and(|e| !e.outcome().is_limit());
             if is_invalid { plain } else { filter }
         });
-        let plan = Plan::with_row_limit(filters, Mode::Lenient, ROW_LIMIT)?;
-        Ok(if plan.stops_at().is_none() { plan.count_only() } else { plan })
+        let plan = Plan::with_row_limit(filters, Mode::Lenient, ROW_LIMIT).map_err(explain_rows)?;
+        Ok(if plan.stops_at().is_none() { plan.verdict_only().count_only() } else { plan })
+    }
+}
+
+/// A predictor changes no length, so the search for an image's end can do without it.
+#[derive(Clone, Copy)]
+enum Predictors {
+    Checked,
+    LeftOut,
+}
+
+fn explain_rows(error: Error) -> Error {
+    match error.cause() {
+        Cause::RowsTooWide => error.saying("an inline image's predictor rows are over 256 KiB"),
+        _ => error,
     }
 }
 
@@ -97,7 +114,7 @@ impl Data {
         spare: &mut Spare,
         budget: &Budget<'_>,
     ) -> Result<Option<Self>, Error> {
-        let plan = chain.plan(1)?;
+        let plan = chain.plan(1, Predictors::LeftOut)?;
         if matches!(plan.stops_at(), Some("JPXDecode" | "JBIG2Decode")) {
             return Ok(None);
         }
@@ -114,7 +131,7 @@ impl Data {
         spare: &mut Spare,
         budget: &Budget<'_>,
     ) -> Result<Option<Self>, Error> {
-        let plan = chain.plan(usize::MAX)?;
+        let plan = chain.plan(usize::MAX, Predictors::Checked)?;
         let codec = chain.known().position(|filter| Some(filter.name()) == plan.stops_at());
         let meter = codec.and_then(|index| {
             Meter::new(dictionary, plan.stops_at(), chain.parameters(index), limit)
@@ -152,18 +169,14 @@ impl Data {
         self.state == State::Ended
     }
 
-    /// Whether a filter, and not only a codec, is still reading.
-    pub(super) fn is_decoding(&self) -> bool {
-        !self.has_ended() && self.decoder.is_some()
-    }
-
-    /// What its codec's data has shown decoding it to cost.
+    /// What decoding it costs, in bytes of pixels.
     pub(super) fn price(&self) -> u64 {
-        self.meter.as_ref().map_or(0, Meter::price)
+        let decoded = self.decoder.as_ref().map_or(0, |decoder| decoder.report().decoded_bytes);
+        decoded.max(self.meter.as_ref().map_or(0, Meter::price))
     }
 
-    pub(super) fn image(&self) -> Option<Image> {
-        self.meter.as_ref().map(Meter::image)
+    pub(super) fn meter(&self) -> Option<&Meter> {
+        self.meter.as_ref()
     }
 
     /// Reads on to the offset `until`, where the content ends if `last`. Damage ends the data.

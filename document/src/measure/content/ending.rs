@@ -8,6 +8,7 @@ use super::data::{self, Chain, Data, Spare};
 use super::header::{FILTER, LENGTH, PARAMETERS};
 use super::lexer::{Lexer, Token};
 use crate::Value;
+use crate::measure::image::Meter;
 use crate::measure::image::dictionary::{count, has_unknown_components, shape, values};
 use crate::measure::image::window::Window;
 use crate::read::syntax::{is_regular, is_space};
@@ -85,12 +86,30 @@ pub(super) struct EndFinder {
     claims: Vec<Claim>,
     /// The offset before which nothing will be read again.
     pub(super) keep: u64,
+    /// If there is a limit on images, the whole chain is followed and measured.
+    max_image: Option<u64>,
+    /// What that has shown: its price in bytes of pixels, and why its size is in doubt.
+    pub(super) price: u64,
+    pub(super) doubt: Option<&'static str>,
 }
 
 impl EndFinder {
     /// `offset` is the end of `ID`.
-    pub(super) fn new(offset: u64) -> Self {
-        Self { phase: Phase::Start, start: offset, claims: Vec::new(), keep: offset }
+    pub(super) fn new(offset: u64, max_image: Option<u64>) -> Self {
+        Self {
+            phase: Phase::Start,
+            start: offset,
+            claims: Vec::new(),
+            keep: offset,
+            max_image,
+            price: 0,
+            doubt: None,
+        }
+    }
+
+    /// The meter of the codec that is reading the data.
+    pub(super) fn meter(&self) -> Option<&Meter> {
+        if let Phase::Filter(data) = &self.phase { data.meter() } else { None }
     }
 
     /// Reads what is new in `window`, which ends the content if `last`. `None` if it needs more.
@@ -114,6 +133,8 @@ impl EndFinder {
                         self.reach(offset.saturating_sub(LOOKAHEAD as u64));
                         return Ok(None);
                     }
+                    self.price = data.price();
+                    self.doubt = data.meter().and_then(Meter::doubt);
                     data.recycle(spare);
                     self.claims.push(Claim { offset, ending: Ending::Filter });
                     self.phase = Phase::Claims;
@@ -177,7 +198,10 @@ impl EndFinder {
         if chain.is_empty() {
             return Ok(Phase::Claims);
         }
-        let data = Data::to_its_end(chain, self.start, spare, budget)?;
+        let data = match self.max_image {
+            Some(limit) => Data::measured(dictionary, chain, limit, self.start, spare, budget)?,
+            None => Data::to_its_end(chain, self.start, spare, budget)?,
+        };
         Ok(data.map_or(Phase::Claims, |data| Phase::Filter(Box::new(data))))
     }
 

@@ -5,10 +5,8 @@
 
 use super::lexer::{Lexer, Token};
 use crate::Value;
-use crate::measure::image::dictionary::{
-    BITS, COLOUR_SPACE, HEIGHT, Key, MASK, WIDTH, count, values,
-};
-use crate::read::syntax::spelling;
+use crate::measure::image::dictionary::{BITS, COLOUR_SPACE, HEIGHT, Key, MASK, WIDTH};
+use crate::read::syntax::{Doubt, spelling};
 use pdfbound::Filter;
 
 pub(super) const FILTER: Key = ["Filter", "F"];
@@ -60,8 +58,8 @@ pub(super) struct Header {
     open: Vec<Container>,
     values: u32,
     words: u32,
-    /// Whether something that may bear on the size was too long to keep.
-    pub(super) has_overflowed: bool,
+    /// Whether a token stood where it cannot, or something that bears on the size was too long to keep.
+    has_junk: bool,
 }
 
 impl Header {
@@ -70,6 +68,13 @@ impl Header {
         let is_kept = matches!(self.expected, Expected::KeptValue(_));
         *work += if is_kept { KEPT_WORK } else { PASSED_WORK };
         let at_key = self.depth == 0 && matches!(self.expected, Expected::FirstKey | Expected::Key);
+        self.has_junk |= match token {
+            Token::Word => lexer.text() != b"ID" || !at_key,
+            Token::Stray => true,
+            Token::Close => self.depth == 0,
+            Token::Name => false,
+            _ => at_key || lexer.has_met_junk,
+        };
         match token {
             Token::Name if at_key => self.key(spelling::name(lexer.text()).into_owned()),
             _ if matches!(self.expected, Expected::FirstKey) => return Progress::Failed,
@@ -99,20 +104,36 @@ impl Header {
         Progress::Open
     }
 
-    /// Whether the entries so far name a filter, or give a side of over 4,096 pixels.
-    pub(super) fn may_be_costly(&self) -> bool {
-        let is_filter =
-            |item: &Value| item.as_name().is_some_and(|name| Filter::named(name).is_ok());
-        let so_far = Value::Dictionary(self.entries.clone());
-        let mut sides = values(&so_far, WIDTH).chain(values(&so_far, HEIGHT));
-        sides.any(|side| count(side) > Some(4096))
-            || values(&so_far, FILTER).flat_map(Value::as_list).any(is_filter)
-            || self.open.iter().flat_map(|container| &container.items).any(is_filter)
-    }
-
-    /// The values that are held.
-    pub(super) fn size(&self) -> u64 {
-        self.values.into()
+    /// What parsers read in different ways in it, once it is complete.
+    pub(super) fn doubt(&self) -> Option<&'static str> {
+        let given = |key: Key| {
+            let named = self
+                .entries
+                .iter()
+                .filter(move |(name, _)| key.iter().any(|it| it.as_bytes() == name));
+            named.map(|(_, value)| value.as_list())
+        };
+        let filter = |name: &Value| Some(Filter::named(name.as_name()?).ok()?.name());
+        let filters = |names: &[Value]| Vec::from_iter(names.iter().map(filter));
+        let chain = given(FILTER).next().map(filters).unwrap_or_default();
+        let parameters = given(PARAMETERS).next().unwrap_or_default();
+        let is_allowed = |(place, name): (usize, &Option<&str>)| match *name {
+            Some("DCTDecode" | "CCITTFaxDecode") => place + 1 == chain.len(),
+            Some("JPXDecode" | "JBIG2Decode" | "BrotliDecode" | "Crypt") | None => false,
+            Some(_) => true,
+        };
+        if self.has_junk {
+            Some("an inline image's dictionary does not parse cleanly")
+        } else if given(FILTER).any(|other| filters(other) != chain)
+            || given(PARAMETERS).any(|other| other != parameters)
+            || parameters.iter().any(|each| Doubt::of(each).is_some())
+        {
+            Some("an inline image's filters or their parameters are given twice")
+        } else if !chain.iter().enumerate().all(is_allowed) {
+            Some("an inline image has a filter that it may not have")
+        } else {
+            None
+        }
     }
 
     pub(super) fn into_dictionary(self) -> Value {
@@ -128,7 +149,7 @@ impl Header {
         let text = lexer.text();
         match token {
             Token::Number => {
-                self.has_overflowed |= lexer.len() > text.len() as u64 && !text.contains(&b'.');
+                self.has_junk |= lexer.len() > text.len() as u64 && !text.contains(&b'.');
                 number(text)
             }
             Token::Name => Value::Name(spelling::name(text).into_owned()),
@@ -153,7 +174,7 @@ impl Header {
             return;
         }
         self.values += u32::from(has_room);
-        self.has_overflowed |= !has_room;
+        self.has_junk |= !has_room;
     }
 }
 

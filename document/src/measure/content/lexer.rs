@@ -50,6 +50,8 @@ pub(super) struct Lexer {
     /// Whether an inline image's dictionary is being read. Only then are names and numbers kept,
     /// and a word cut short after `ID` or a constant, since data may follow at once.
     pub(super) in_header: bool,
+    /// Whether a hexadecimal string has held anything but digits. Some parsers end it there.
+    pub(super) has_met_junk: bool,
     text: [u8; KEPT],
     text_len: usize,
 }
@@ -57,7 +59,15 @@ pub(super) struct Lexer {
 impl Lexer {
     pub(super) fn new(offset: u64) -> Self {
         let state = State::Between;
-        Self { state, offset, start: offset, in_header: false, text: [0; KEPT], text_len: 0 }
+        Self {
+            state,
+            offset,
+            start: offset,
+            in_header: false,
+            has_met_junk: false,
+            text: [0; KEPT],
+            text_len: 0,
+        }
     }
 
     /// The first bytes of the latest word, name or number.
@@ -75,9 +85,21 @@ impl Lexer {
         self.state == State::Between
     }
 
-    /// Whether the next byte, if it is a letter, is part of a string, a comment or a name.
-    pub(super) fn hides(&self) -> bool {
-        !matches!(self.state, State::Between | State::Number | State::Word | State::Greater)
+    /// Whether it is inside a name, a word or a number.
+    pub(super) fn is_in_token(&self) -> bool {
+        matches!(self.state, State::Number | State::Name | State::Word)
+    }
+
+    pub(super) fn is_in_name(&self) -> bool {
+        self.state == State::Name
+    }
+
+    pub(super) fn is_in_word(&self) -> bool {
+        self.state == State::Word
+    }
+
+    pub(super) fn is_in_comment(&self) -> bool {
+        self.state == State::Comment
     }
 
     /// Reads to the end of the next token, or of `input`, and advances `input`.
@@ -112,8 +134,12 @@ impl Lexer {
                 State::Word => self.word(input)?,
                 State::String { depth, is_escaped } => self.string(input, depth, is_escaped)?,
                 State::HexString => {
-                    self.take_while(input, |byte| byte != b'>');
-                    input.first()?;
+                    self.take_while(input, |byte| byte.is_ascii_hexdigit() || is_space(byte));
+                    if *input.first()? != b'>' {
+                        self.has_met_junk = true;
+                        self.take_while(input, |byte| byte != b'>');
+                        input.first()?;
+                    }
                     self.take(input, 1);
                     Token::String
                 }
@@ -241,22 +267,35 @@ impl Lexer {
     }
 }
 
-/// The values and keys in the text of an object. It stops once they are over `most`.
-pub(crate) fn count_values(mut text: &[u8], most: u64) -> u64 {
+/// What the text of an object holds.
+pub(crate) struct Values {
+    /// Values and keys, at every depth.
+    pub(crate) all: u64,
+    /// Those outside all brackets. An object has one.
+    pub(crate) outermost: u64,
+}
+
+/// Counts the values in `text`. It stops once they are over `most`.
+pub(crate) fn count_values(mut text: &[u8], most: u64) -> Values {
     let mut lexer = Lexer::new(0);
-    let (mut values, mut depth, mut numbers) = (0, 0u64, 0u64);
-    while values <= most
+    let mut values = Values { all: 0, outermost: 0 };
+    let (mut depth, mut numbers) = (0u64, 0u64);
+    while values.all <= most
         && let Some(token) = lexer.next(&mut text).or_else(|| lexer.finish())
     {
+        let is_outermost = u64::from(depth == 0);
         match token {
             // A reference is one value.
-            Token::Word if numbers >= 2 && lexer.text() == b"R" => values -= 1,
-            Token::Close if depth > 0 => depth -= 1,
-            Token::OpenArray | Token::OpenDictionary => {
-                depth += 1;
-                values += 1;
+            Token::Word if numbers >= 2 && lexer.text() == b"R" => {
+                values.all -= 1;
+                values.outermost -= is_outermost;
             }
-            _ => values += 1,
+            Token::Close if depth > 0 => depth -= 1,
+            _ => {
+                depth += u64::from(matches!(token, Token::OpenArray | Token::OpenDictionary));
+                values.all += 1;
+                values.outermost += is_outermost;
+            }
         }
         numbers = if token == Token::Number { numbers + 1 } else { 0 };
     }

@@ -1,12 +1,6 @@
 //! Content streams (ISO 32000-1, 7.8.2) and their inline images (8.9.7), from pushed data.
 //!
-//! | To | Use |
-//! |---|---|
-//! | count what a parser will build, and find where each operation and image ends | [`Scanner`] |
-//! | decode and limit every inline image that any parser might find in any stream | [`InlineMeter`] |
-//!
-//! The two share their reading of tokens and of an image's dictionary. They differ where parsers
-//! do: the scanner must choose one reading, while the meter follows each.
+//! The [`Scanner`] counts what a parser will build, and finds where each operation and image ends.
 //!
 //! ```
 //! use pdfbound::Budget;
@@ -28,12 +22,14 @@
 mod data;
 mod ending;
 mod header;
-mod inline_meter;
 mod lexer;
+mod lookout;
 mod scanner;
+mod watch;
 
 pub use ending::Ending;
-pub use inline_meter::InlineMeter;
 pub(crate) use lexer::{Token, count_values};
+pub(crate) use lookout::{Drift, USING_OPERATORS};
 pub use scanner::{Event, InlineImage, Operation, Scanner};
 pub(crate) use scanner::{Listener, Operand};
+pub(crate) use watch::Tail;

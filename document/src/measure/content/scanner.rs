@@ -1,10 +1,14 @@
 //! Counts a content stream's operations and operands, and finds its inline images.
 
 use super::data::Spare;
-use super::ending::{EndFinder, Ending};
+use super::ending::{End, EndFinder, Ending};
 use super::header::{Header, Progress};
 use super::lexer::{Lexer, Token};
+use super::lookout::Drift;
+use super::watch::{Passed, Tail, Watch};
 use crate::Value;
+use crate::measure::image::Meter;
+use crate::measure::image::dictionary::has_unknown_components;
 use crate::measure::image::window::Window;
 use pdfbound::streams::CHUNK_BYTES;
 use pdfbound::{Budget, Error};
@@ -61,6 +65,8 @@ pub struct InlineImage {
     pub dictionary: Value,
     /// What showed where the image ends.
     pub ending: Ending,
+    /// What decoding its data costs in bytes of pixels, as far as the scanner has measured that.
+    pub(crate) price: u64,
 }
 
 /// A name or a string among an operation's operands, at any depth.
@@ -81,6 +87,14 @@ pub(crate) trait Listener {
     fn operand(&mut self, operand: Operand<'_>);
 
     fn event(&mut self, event: Event<'_>);
+
+    /// Whether `name`, as it is written, stands for something that can be drawn.
+    fn is_resource(&mut self, _name: &[u8]) -> bool {
+        false
+    }
+
+    /// Hears of bytes that are no tokens to us, and that another parser reads as content.
+    fn exposed(&mut self, _bytes: u64) {}
 }
 
 /// A caller that hears only of events.
@@ -128,6 +142,7 @@ pub struct Scanner {
     /// Work that is not yet charged.
     work: u64,
     failure: Option<Error>,
+    watch: Option<Watch>,
 }
 
 impl Scanner {
@@ -142,7 +157,56 @@ impl Scanner {
             spare: None,
             work: 0,
             failure: None,
+            watch: None,
         }
+    }
+
+    /// A scanner that holds each image to `max_image`, charges all its filters, and stops at a
+    /// [doubt](Self::doubt). `drift` is that of the parts before this one.
+    pub(crate) fn exact(max_image: u64, drift: Drift) -> Self {
+        Self { watch: Some(Watch::new(max_image, drift)), ..Self::new() }
+    }
+
+    /// The first thing that parsers read in different ways.
+    pub(crate) fn doubt(&self) -> Option<&'static str> {
+        self.watch.as_ref()?.doubt
+    }
+
+    pub(crate) fn drift(&self) -> Drift {
+        self.watch.as_ref().map_or(Drift::None, |watch| watch.lookout.drift)
+    }
+
+    /// One of its failures, with the size of the image that it lies in.
+    pub(crate) fn explain(&self, error: Error) -> crate::Error {
+        let Place::Data { dictionary, finder, .. } = &self.place else { return error.into() };
+        let declared = Meter::new(dictionary, None, &Value::Null, u64::MAX);
+        finder.meter().or(declared.as_ref()).map_or(error.into(), |meter| meter.explain(error))
+    }
+
+    /// Ends one of a page's streams.
+    pub(crate) fn end_part(
+        &mut self,
+        budget: &Budget<'_>,
+        listener: &mut impl Listener,
+    ) -> Result<Tail, Error> {
+        let tail = if self.lexer.is_in_name() {
+            Tail::Name
+        } else if self.lexer.is_in_word() {
+            Tail::of_word(self.lexer.text())
+        } else {
+            Tail::Closed
+        };
+        let is_in_comment = self.lexer.is_in_comment();
+        if let Some(watch) = &mut self.watch {
+            if !matches!(self.place, Place::Operands) {
+                watch.joints.push_back(self.window.end());
+            } else if is_in_comment {
+                // To most parsers the comment goes on into the next part.
+                watch.lookout.raise(Drift::Certain);
+                watch.shown = self.window.end();
+            }
+        }
+        self.feed_to(b"\n", budget, listener).map(|()| tail)
     }
 
     /// Takes the next piece. An event may come only with a later piece, or with `finish`.
@@ -157,7 +221,7 @@ impl Scanner {
 
     /// Ends the content, and gives the events that are left.
     pub fn finish(
-        self,
+        mut self,
         budget: &Budget<'_>,
         on_event: &mut impl FnMut(Event<'_>),
     ) -> Result<(), Error> {
@@ -177,7 +241,7 @@ impl Scanner {
         listener: &mut impl Listener,
     ) -> Result<(), Error> {
         for piece in chunk.chunks(CHUNK_BYTES) {
-            if self.failure.is_some() {
+            if self.failure.is_some() || self.doubt().is_some() {
                 break;
             }
             let keep = match &self.place {
@@ -193,7 +257,7 @@ impl Scanner {
     }
 
     pub(crate) fn finish_to(
-        mut self,
+        &mut self,
         budget: &Budget<'_>,
         listener: &mut impl Listener,
     ) -> Result<(), Error> {
@@ -209,39 +273,69 @@ impl Scanner {
         budget: &Budget<'_>,
         listener: &mut L,
     ) -> Result<(), Error> {
-        loop {
-            if let Place::Data { start, dictionary, finder } = &mut self.place {
+        while self.doubt().is_none() {
+            if let Place::Data { dictionary, finder, .. } = &mut self.place {
                 let end =
                     finder.advance(dictionary, &self.window, last, &mut self.spare, budget)?;
-                let Some(end) = end else { return budget.check() };
-                listener.event(Event::Image(&InlineImage {
-                    range: *start..end.offset,
-                    data: end.data,
-                    dictionary: std::mem::take(dictionary),
-                    ending: end.ending,
-                }));
-                self.lexer = Lexer::new(end.offset);
-                self.place = Place::Operands;
+                if let Some(watch) = &mut self.watch {
+                    let until = end.as_ref().map_or(finder.keep, |end| end.data.end);
+                    budget.charge_work(watch.show(&self.window, until, Passed::Data, listener))?;
+                }
+                let Some(end) = end else { break };
+                self.end_image(end, listener);
             }
             let from = self.lexer.offset;
             self.read_tokens(last, listener);
             let work = std::mem::take(&mut self.work) + (self.lexer.offset - from) * L::BYTE_WORK;
             budget.charge_work(work)?;
-            if !matches!(self.place, Place::Data { .. }) {
-                return Ok(());
+            let Place::Data { dictionary, .. } = &self.place else { break };
+            if let Some(watch) = &self.watch
+                && let Some(mut meter) = Meter::new(dictionary, None, &Value::Null, watch.max_image)
+            {
+                meter.finish(budget)?;
             }
         }
+        budget.check()
+    }
+
+    fn end_image(&mut self, end: End, listener: &mut impl Listener) {
+        let place = std::mem::replace(&mut self.place, Place::Operands);
+        let Place::Data { start, dictionary, finder } = place else { return };
+        if let Some(watch) = &mut self.watch {
+            watch.skip(end.offset, listener);
+            if let Some(doubt) = finder.doubt {
+                watch.refuse(doubt);
+            } else if end.ending == Ending::LateSearch {
+                watch.refuse("an inline image has no clear end");
+            } else if watch.has_joint(start, end.data.end.saturating_sub(1)) {
+                watch.refuse("an inline image goes on into the page's next stream");
+            } else if !matches!(end.ending, Ending::Filter | Ending::Size)
+                || has_unknown_components(&dictionary)
+            {
+                watch.lookout.raise(Drift::Possible);
+            }
+        }
+        let End { data, offset, ending } = end;
+        let price = finder.price;
+        let image = InlineImage { range: start..offset, data, dictionary, ending, price };
+        listener.event(Event::Image(&image));
+        self.lexer = Lexer::new(offset);
     }
 
     /// Reads to the end of the window, or to the next image's data.
     fn read_tokens(&mut self, last: bool, listener: &mut impl Listener) {
         let window = std::mem::take(&mut self.window);
         let mut input = window.from(self.lexer.offset);
+        let mut drifts = self.drift() > Drift::None;
         while !matches!(self.place, Place::Data { .. }) {
             let token = match self.lexer.next(&mut input) {
                 None if last => self.lexer.finish(),
                 token => token,
             };
+            drifts |= self.lexer.has_met_junk;
+            if drifts {
+                self.show_passed(&window, token, listener);
+            }
             let Some(token) = token else { break };
             if self.lexer.in_header {
                 self.header_token(token, listener);
@@ -255,6 +349,26 @@ impl Scanner {
             self.token(token, listener);
         }
         self.window = window;
+    }
+
+    /// Shows the watch the strings and comments up to the end of `token`, or of the window.
+    fn show_passed(&mut self, window: &Window, token: Option<Token>, listener: &mut impl Listener) {
+        let (Some(watch), lexer) = (&mut self.watch, &self.lexer) else { return };
+        if lexer.has_met_junk {
+            if watch.lookout.drift == Drift::None {
+                watch.shown = lexer.start;
+            }
+            watch.lookout.raise(Drift::Certain);
+        }
+        let is_read_by_all = token.map_or(lexer.is_in_token(), |token| token != Token::String);
+        let until = if is_read_by_all { lexer.start } else { lexer.offset };
+        // A single byte before a token is a blank.
+        if until > watch.shown + u64::from(is_read_by_all) {
+            self.work += watch.show(window, until, Passed::Text, listener);
+        }
+        if is_read_by_all {
+            watch.skip(lexer.offset, listener);
+        }
     }
 
     #[inline]
@@ -286,13 +400,22 @@ impl Scanner {
         match header.push(token, &self.lexer, &mut self.work) {
             Progress::Open => self.count(token),
             Progress::Failed => {
+                if let Some(watch) = &mut self.watch {
+                    watch.refuse("an inline image's dictionary does not parse cleanly");
+                }
                 self.place = Place::Operands;
                 self.lexer.in_header = false;
                 self.token(token, listener);
             }
             Progress::Complete => {
+                if let Some(watch) = &mut self.watch {
+                    watch.doubt = watch.doubt.or(header.doubt());
+                    watch.lookout.raise(Drift::AtNextEnd);
+                    watch.shown = self.lexer.offset;
+                }
                 let dictionary = std::mem::take(header).into_dictionary();
-                let finder = EndFinder::new(self.lexer.offset);
+                let max_image = self.watch.as_ref().map(|watch| watch.max_image);
+                let finder = EndFinder::new(self.lexer.offset, max_image);
                 self.place = Place::Data { start: *start, dictionary, finder };
                 self.operation = Operation::default();
                 self.depth = 0;

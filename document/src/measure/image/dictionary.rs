@@ -24,11 +24,11 @@ pub(crate) fn values(dictionary: &Value, key: Key) -> impl Iterator<Item = &Valu
     dictionary.entries().iter().filter(move |(name, _)| named(name)).map(|(_, value)| value)
 }
 
-/// A number as a count: rounded up, and at least 0.
+/// A number as a count, rounded up. It loses its sign, as it may in a parser.
 pub(crate) fn count(value: &Value) -> Option<u64> {
     match *value {
-        Value::Integer(integer) => Some(integer.try_into().unwrap_or(0)),
-        Value::Real(real) => Some(real.ceil() as u64),
+        Value::Integer(integer) => Some(integer.unsigned_abs()),
+        Value::Real(real) => Some(real.abs().ceil() as u64),
         _ => None,
     }
 }

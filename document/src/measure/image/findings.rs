@@ -27,6 +27,7 @@ impl Shape {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Findings {
     /// What the dictionary says.
     pub(super) declared: Shape,
@@ -37,6 +38,8 @@ pub(super) struct Findings {
     /// What else a decoder spends on the image, as the bytes of pixels that cost as much.
     pub(super) effort: u64,
     pub(super) has_header: bool,
+    /// What in the data decoders read in different ways.
+    pub(super) doubt: Option<&'static str>,
     /// Whether other content follows the data.
     pub(super) is_embedded: bool,
     /// The length of the data, once it is known that nothing more will be read.
@@ -58,6 +61,7 @@ impl Findings {
             side_bytes: 0,
             effort: 0,
             has_header: false,
+            doubt: None,
             is_embedded: false,
             end: None,
             excess: None,
@@ -77,6 +81,15 @@ impl Findings {
         self.shape.height = self.shape.height.max(other.height);
         self.shape.components = self.shape.components.max(other.components);
         self.shape.bits = self.shape.bits.max(other.bits);
+    }
+
+    /// Adds what the JBIG2 globals have shown.
+    pub(super) fn adopt(&mut self, globals: &Self) {
+        self.grow(globals.shape);
+        self.side_bytes = globals.side_bytes;
+        self.effort = globals.effort;
+        self.has_header = globals.has_header;
+        self.excess = globals.excess;
     }
 
     pub(super) fn shape(&self) -> Shape {

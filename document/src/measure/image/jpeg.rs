@@ -60,7 +60,12 @@ impl Format for Jpeg {
                 findings.limit(self.scans, MAX_SCANS, "the JPEG image has more than 500 scans");
                 Some(header)
             }
-            NUMBER_OF_LINES if findings.has_header => {
+            // libjpeg steps over such a segment by its length, and other decoders do not.
+            NUMBER_OF_LINES if !findings.has_header => {
+                findings.doubt = Some("the JPEG data gives a late height before its frame header");
+                segment()
+            }
+            NUMBER_OF_LINES => {
                 let height = number(bytes, 4, 2)?;
                 findings.grow(Shape { height, ..Shape::default() });
                 if height > 0 {

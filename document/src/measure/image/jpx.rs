@@ -33,6 +33,8 @@ enum Place {
 #[derive(Default)]
 pub(super) struct Jpx {
     place: Place,
+    /// Where the last box that holds others ends.
+    parent_end: u64,
     /// The components that a palette adds: it turns one into several.
     added_components: u64,
     tiles: Tiles,
@@ -95,8 +97,16 @@ impl Jpx {
         };
         let body = &bytes[head..];
         let head = head as u64;
+        let end = offset.saturating_add(length);
+        if offset < self.parent_end && end > self.parent_end {
+            findings.doubt =
+                Some("a box of the JPEG 2000 data is longer than the one that holds it");
+        }
         match kind {
-            b"jp2h" | b"jpch" => return Some(Advance::Record(head)),
+            b"jp2h" | b"jpch" => {
+                self.parent_end = self.parent_end.max(end);
+                return Some(Advance::Record(head));
+            }
             b"jp2c" => {
                 self.place = Place::Start;
                 return Some(Advance::Record(head));

@@ -24,6 +24,7 @@ mod jpeg;
 mod jpx;
 mod jpx_style;
 mod records;
+mod signature;
 pub(crate) mod window;
 
 pub use crate::image_size::Image;
@@ -39,6 +40,7 @@ use pdfbound::outcomes::Setting;
 use pdfbound::streams::CHUNK_BYTES;
 use pdfbound::{Budget, Cause, Error};
 use records::Records;
+use signature::Signature;
 use std::fmt;
 
 enum Codec {
@@ -49,11 +51,20 @@ enum Codec {
     Fax(Fax),
 }
 
+/// What a `JBIG2Globals` stream adds to each image that names it.
+#[derive(Clone)]
+pub(crate) struct Globals {
+    format: Jbig2,
+    findings: Findings,
+}
+
 /// Measures one image, from data pushed in pieces of any size. It holds at most 1 MiB, and takes
 /// time in proportion to the data. Damage is never an error, and an error is final.
 pub struct Meter {
     codec: Codec,
     findings: Findings,
+    /// The first bytes of the data.
+    front: Vec<u8>,
     /// Whether the last bytes were `JBIG2Globals`.
     in_globals: bool,
     wants_globals: bool,
@@ -89,7 +100,14 @@ impl Meter {
         };
         let wants_globals =
             matches!(codec, Codec::Jbig2(_)) && !parameters.get("JBIG2Globals").is_null();
-        Some(Self { codec, findings, in_globals: false, wants_globals, failure: None })
+        Some(Self {
+            codec,
+            findings,
+            front: Vec::new(),
+            in_globals: false,
+            wants_globals,
+            failure: None,
+        })
     }
 
     /// Whether the image names a `JBIG2Globals` stream, to be given to [`globals`](Self::globals).
@@ -116,6 +134,7 @@ impl Meter {
         {
             *records = Records::new(records.format.after_globals());
         }
+        self.front.extend(chunk.iter().take(signature::BYTES - self.front.len()));
         self.read(chunk, budget)
     }
 
@@ -147,14 +166,43 @@ impl Meter {
             _ => {}
         }
         self.settle(budget)?;
-        Ok(match self.codec {
+        Ok(self.note())
+    }
+
+    fn note(&self) -> Option<&'static str> {
+        match self.codec {
             _ if self.findings.is_exhausted() => Some("the image is too long to measure whole"),
             _ if self.findings.has_header => None,
             Codec::None | Codec::Fax(_) => None,
             Codec::Jpeg(_) => Some("the JPEG data has no frame header"),
             Codec::Jpx(_) => Some("the JPEG 2000 data has no size marker"),
             Codec::Jbig2(_) => Some("the JBIG2 data has no page segment"),
-        })
+        }
+    }
+
+    /// Why a decoder may find another size than this meter has, once it is finished.
+    pub(crate) fn doubt(&self) -> Option<&'static str> {
+        match (&self.codec, Signature::of(&self.front)) {
+            (Codec::None | Codec::Fax(_), _) => None,
+            (Codec::Jbig2(_), _) => self.note().filter(|_| self.front.len() == signature::BYTES),
+            (Codec::Jpeg(_), Signature::Jpeg) | (Codec::Jpx(_), Signature::Jpx) => {
+                self.findings.doubt.or(self.note())
+            }
+            (_, Signature::None) => None,
+            _ => Some("its data is of another format than its filter says"),
+        }
+    }
+
+    /// What it has read, if that was only JBIG2 globals.
+    pub(crate) fn into_globals(self) -> Option<Globals> {
+        let Codec::Jbig2(records) = self.codec else { return None };
+        Some(Globals { format: records.format.after_globals(), findings: self.findings })
+    }
+
+    /// Takes globals that another meter has read.
+    pub(crate) fn adopt(&mut self, globals: &Globals) {
+        self.codec = Codec::Jbig2(Records::new(globals.format.clone()));
+        self.findings.adopt(&globals.findings);
     }
 
     /// For data that other content follows: measuring stops where the data ends or breaks.

@@ -20,6 +20,11 @@ impl Window {
         self.bytes.extend_from_slice(chunk);
     }
 
+    /// The offset of the first byte that is still held.
+    pub(crate) fn start(&self) -> u64 {
+        self.start
+    }
+
     /// The offset after the last byte.
     pub(crate) fn end(&self) -> u64 {
         self.start + self.bytes.len() as u64

@@ -109,6 +109,12 @@ impl Security {
         matches!(self.filters.for_stream(role, None), Ok(None))
     }
 
+    /// Whether a stream with this role and crypt filter is encrypted otherwise than most.
+    pub(crate) fn is_exception(&self, role: Role, crypt_filter: Option<&[u8]>) -> bool {
+        let method = |role, name| self.filters.for_stream(role, name).ok();
+        method(role, crypt_filter) != method(Role::Other, None)
+    }
+
     /// Decrypts a string of `object`. Strings inside an object stream are not encrypted again.
     ///
     /// A string that cannot be AES data stays as it is, as in MuPDF: some producers leave strings

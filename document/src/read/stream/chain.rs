@@ -16,7 +16,7 @@ const SHOWN_BYTES: usize = 64;
 
 /// The keys for the filters and for their parameters, in the order that they are tried.
 #[derive(Clone, Copy)]
-pub(crate) struct Keys {
+pub(super) struct Keys {
     filters: [&'static str; 2],
     parameters: [&'static str; 2],
 }
@@ -36,11 +36,14 @@ pub(crate) struct Chain {
     pub(crate) codec_parameters: Value,
     /// Whether any of it came by reference.
     pub(crate) is_indirect: bool,
+    /// Whether some parsers miss a part of it: one under a short key, Brotli, or parameters that are not
+    /// one for each filter.
+    pub(super) is_unusual: bool,
 }
 
 impl Chain {
     /// Whether the data reaches the caller as it is stored.
-    pub(super) fn passes_data_on(&self) -> bool {
+    pub(crate) fn passes_data_on(&self) -> bool {
         let plan = Plan::new(self.filters.iter().copied(), Mode::Lenient);
         self.limit().is_none() && plan.is_ok_and(|plan| plan.stages() == 0)
     }
@@ -88,7 +91,7 @@ fn is_codec(filter: Filter) -> bool {
 
 impl Reader<'_> {
     /// The chain of a dictionary. A fault of its own is part of the result.
-    pub(crate) async fn chain(
+    pub(super) async fn chain(
         &mut self,
         dictionary: &Value,
         keys: Keys,
@@ -109,11 +112,6 @@ impl Reader<'_> {
             return Ok(None);
         }
         self.chain(dictionary, SHORT_KEYS_FIRST, Reach::Anything).await.map(Some)
-    }
-
-    /// The chain as this call's references lead to it.
-    pub(crate) async fn usual_chain(&mut self, dictionary: &Value) -> Result<Chain> {
-        self.chain(dictionary, FULL_KEYS_FIRST, Reach::Anything).await
     }
 
     async fn part<'v>(
@@ -153,6 +151,10 @@ impl Reader<'_> {
                 all = self.part(chain, dictionary.get(key), reach).await?;
             }
         }
+        let is_short = |keys: [&str; 2]| dictionary.get(keys[0]).is_null();
+        chain.is_unusual = is_short(FULL_KEYS_FIRST.filters)
+            || (!all.is_null()
+                && (is_short(FULL_KEYS_FIRST.parameters) || all.as_list().len() != names.len()));
         for (position, name) in names.iter().enumerate() {
             self.work(prices::FILTER)?;
             let filter = match &*self.part(chain, name, reach).await? {
@@ -216,6 +218,7 @@ impl Reader<'_> {
         } else if is_codec(filter) && !chain.filters.iter().any(|&earlier| is_codec(earlier)) {
             chain.codec_parameters = parameters.clone();
         }
+        chain.is_unusual |= filter.name() == "BrotliDecode";
         chain.filters.push(filter);
         Ok(())
     }

@@ -40,6 +40,8 @@ impl Decoding {
 /// A [`Decoding`] that is small enough to keep.
 #[derive(Clone)]
 pub(crate) struct Account {
+    pub(crate) input_bytes: u64,
+    pub(crate) dropped_bytes: u64,
     pub(crate) decoded_bytes: u64,
     pub(crate) output_bytes: u64,
     pub(crate) checksum: Checksum,
@@ -51,6 +53,8 @@ impl Account {
     pub(crate) fn of(Decoding { report, result }: &Decoding) -> Self {
         let report = report.as_ref();
         Self {
+            input_bytes: report.map_or(0, |report| report.input_bytes),
+            dropped_bytes: report.map_or(0, |report| report.dropped_bytes),
             decoded_bytes: report.map_or(0, |report| report.decoded_bytes),
             output_bytes: report.map_or(0, |report| report.output_bytes),
             checksum: report.map_or(Checksum::NotComputed, |report| report.checksum),

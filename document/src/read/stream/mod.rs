@@ -2,6 +2,7 @@
 
 mod chain;
 mod decode;
+mod others;
 mod plain;
 mod reading;
 mod sample;
@@ -9,13 +10,14 @@ mod sample;
 pub(crate) use chain::Chain;
 pub(crate) use decode::Account;
 pub use decode::{Data, Decoding, StreamReader};
+pub(crate) use others::Other;
 pub(crate) use plain::Plain;
 
 use crate::error::{Error, Result};
 use crate::read::reader::Reader;
 use crate::read::references::Reach;
 use crate::read::structure::Placed;
-use crate::read::syntax::{Keep, Parsed};
+use crate::read::syntax::{Damage, Doubt, Keep, Parsed};
 use crate::read::text::{Ending, Header, declared_end};
 use crate::{Location, Reference, Repair, Value, prices};
 use pdfbound::{Filter, Mode, Plan};
@@ -35,7 +37,7 @@ pub struct Stream {
     /// As far as [`Keep::StreamKeys`] keeps it.
     pub(crate) dictionary: Value,
     pub(crate) chain: Chain,
-    /// Where `/Length` says that the data ends, rightly or not.
+    /// Where `/Length` says that the data ends, rightly or not. Of two, it is the larger.
     pub(crate) declared_end: Option<u64>,
     /// Whether the file ends before any keyword does.
     pub(crate) is_cut_short: bool,
@@ -43,6 +45,14 @@ pub struct Stream {
     reading: Result<Reading>,
     /// What another parser may take in its place.
     other_readings: Vec<Reading>,
+    pub(crate) header: Header,
+    /// Whether its dictionary is damaged, and what the damage leaves in doubt.
+    is_damaged: bool,
+    doubt: Option<Doubt>,
+    /// Whether its data follows `stream` on the same line.
+    lacks_line_end: bool,
+    /// Whether its first two bytes are taken for a zlib header, whatever they are.
+    assumes_header: bool,
 }
 
 impl Stream {
@@ -73,13 +83,20 @@ impl Stream {
 
     /// The input of its first filter.
     pub(crate) fn plain(&self) -> Result<Plain> {
-        Ok(Plain::new(self.data.clone(), self.reading.clone()?))
+        let mut plain = Plain::new(self.data.clone(), self.reading.clone()?);
+        plain.assumes_header = self.assumes_header;
+        Ok(plain)
     }
 
-    /// The stream as parsers see it that decrypt it in another way, or not at all.
-    pub(crate) fn other_readings(&self) -> impl Iterator<Item = Self> {
-        let read = |reading: &Reading| Self { reading: Ok(reading.clone()), ..self.clone() };
-        self.other_readings.iter().map(read)
+    /// Whether its filters and its size are the same whatever the other objects are.
+    pub(crate) fn stands_alone(&self) -> bool {
+        let sides = ["Width", "Height", "W", "H"].map(|key| self.dictionary.get(key));
+        !self.chain.is_indirect && !sides.into_iter().any(Value::has_reference)
+    }
+
+    /// What parsers read in different ways in its dictionary.
+    pub(crate) fn doubt(&self) -> Option<Doubt> {
+        self.doubt.clone().or_else(|| Doubt::of(&self.dictionary))
     }
 }
 
@@ -92,7 +109,7 @@ impl Reader<'_> {
     /// Finds stream `number`.
     pub(crate) async fn stream(&mut self, number: u32) -> Result<Stream> {
         let other = || Error::NotFound(format!("object {number} is not a stream"));
-        let offset = match self.file.table.get(number) {
+        let offset = match self.location(number) {
             Some(Location::File { offset, .. }) => offset,
             Some(Location::Packed { .. }) => return Err(other()),
             None => return Err(Error::NotFound(format!("the file has no stream {number}"))),
@@ -118,7 +135,9 @@ impl Reader<'_> {
             length => length?,
         };
         let extent = self.text().extent(start, &length).await?;
-        let declared_end = declared_end(start, &length);
+        let lengths = dictionary.entries().iter().filter(|(key, _)| key == b"Length");
+        let lengths = lengths.map(|(_, other)| other).chain([&*length]);
+        let declared_end = lengths.filter_map(|length| declared_end(start, length)).max();
 
         // A filter ignores a line end after its data, and that may be the last byte of a checksum.
         // In a file that needs rebuilding, qpdf and MuPDF agree in keeping it.
@@ -141,6 +160,11 @@ impl Reader<'_> {
             is_cut_short: extent.ending == Ending::CutShort,
             reading: Ok(None),
             other_readings: Vec::new(),
+            header,
+            is_damaged: parsed.damage > Damage::None,
+            doubt: parsed.doubt,
+            lacks_line_end: start == keyword,
+            assumes_header: false,
         };
         if reach == Reach::Anything && !stream.is_cross_reference() {
             let object = Reference { number: header.number, generation: header.generation };

@@ -12,6 +12,7 @@ use std::ops::Range;
 
 /// The most that is decrypted at once.
 const PIECE_BYTES: u64 = 16 * 1024;
+const ZLIB_HEADER: &[u8; 2] = b"\x78\x9c";
 
 #[derive(Clone, Debug)]
 pub(super) struct Sealed {
@@ -28,11 +29,13 @@ pub(crate) struct Plain {
     /// The piece that was decrypted last, and its offset.
     piece: Vec<u8>,
     piece_start: u64,
+    /// Whether a zlib header stands in for the first two bytes.
+    pub(super) assumes_header: bool,
 }
 
 impl Plain {
     pub(super) fn new(raw: Range<u64>, sealed: Option<Box<Sealed>>) -> Self {
-        Self { raw, sealed, piece: Vec::new(), piece_start: 0 }
+        Self { raw, sealed, piece: Vec::new(), piece_start: 0, assumes_header: false }
     }
 
     /// The offsets of all the plain bytes.
@@ -58,6 +61,10 @@ impl Plain {
         budget: &Budget<'_>,
         range: Range<u64>,
     ) -> Result<&'a [u8]> {
+        if self.assumes_header && !range.is_empty() && range.start - self.raw.start < 2 {
+            let skipped = (range.start - self.raw.start) as usize;
+            return Ok(&ZLIB_HEADER[skipped..=skipped]);
+        }
         let Some(sealed) = self.sealed.as_mut().filter(|_| !range.is_empty()) else {
             return input.piece(budget, range).await;
         };

@@ -27,6 +27,19 @@ impl Stream {
         }
     }
 
+    /// What it calls itself, if that has changed how it is read or judged.
+    pub(crate) fn label(&self) -> Option<&'static str> {
+        if self.is_cross_reference() {
+            Some("cross-reference data")
+        } else if self.other_readings.is_empty() {
+            None
+        } else if self.may_be_clear_metadata() {
+            Some("metadata")
+        } else {
+            (self.role() == Role::EmbeddedFile).then_some("an attachment")
+        }
+    }
+
     /// Whether it is metadata that does not say itself how it is encrypted.
     fn may_be_clear_metadata(&self) -> bool {
         let name = |key: &str| self.dictionary.get(key).as_name();
@@ -63,6 +76,18 @@ impl Reader<'_> {
             }
             Err(error) => return Err(error),
         };
+        // Not every parser heeds a label or a crypt filter, and some heed one where there are none.
+        let raw_len = stream.data.end - stream.data.start;
+        let has_crypt_filter = crypt_filter.is_some();
+        if security.is_exception(stream.role(), crypt_filter) {
+            let common = security.stream(object, Role::Other, None, raw_len, self.budget);
+            if let Ok(common) = common {
+                let common = self.seal(stream, common).await?;
+                stream.other_readings.push(common);
+            }
+        } else if has_crypt_filter && usual.is_some() {
+            stream.other_readings.push(None);
+        }
         let usual = self.seal(stream, usual).await?;
         if let Some(rival) = self.seal(stream, rival).await? {
             stream.other_readings.push(Some(rival));

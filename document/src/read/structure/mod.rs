@@ -6,5 +6,7 @@ mod sections;
 mod table;
 mod text_rows;
 
+pub(crate) use rebuild::TRAILER_KEYWORD;
+pub(crate) use sections::History;
 pub use table::Location;
 pub(crate) use table::{Placed, Table};

@@ -10,7 +10,7 @@ use crate::read::text::{Header, OBJ};
 use crate::{Value, prices};
 use memchr::memmem::Finder;
 
-static TRAILER: Needle = Needle::new(|| Finder::new("trailer"));
+pub(crate) static TRAILER_KEYWORD: Needle = Needle::new(|| Finder::new("trailer"));
 
 /// What the scan has found so far. Of each kind, the last one found wins.
 struct Findings {
@@ -78,8 +78,10 @@ impl Reader<'_> {
         let mut from = 0;
         loop {
             let keyword = self.text().find(from..len, &OBJ).await?;
-            while let Some(at) = self.text().find(from..keyword.unwrap_or(len), &TRAILER).await? {
-                from = at + TRAILER.needle().len() as u64;
+            while let Some(at) =
+                self.text().find(from..keyword.unwrap_or(len), &TRAILER_KEYWORD).await?
+            {
+                from = at + TRAILER_KEYWORD.needle().len() as u64;
                 let trailer = self.text().parse(Parser::for_value(from, Keep::StreamKeys)).await?;
                 findings.note_trailer(&trailer.value, from);
             }

@@ -24,6 +24,8 @@ pub(super) struct Rows {
     count: u64,
     bytes: u64,
     has_unknown_kind: bool,
+    /// Whether the subsections are out of order, and so may list an object twice.
+    pub(super) is_odd: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -86,10 +88,14 @@ impl Rows {
             let left = count.as_integer()?.min(u32::MAX.into()).try_into().ok()?;
             Some(Subsection { next, left })
         };
-        let mut subsections: Vec<_> =
+        let mut subsections: Vec<Subsection> =
             index.as_chunks().0.iter().rev().map(subsection).collect::<Option<_>>()?;
         subsections.retain(|subsection| subsection.left > 0);
         let count = subsections.iter().map(|subsection| u64::from(subsection.left)).sum();
+        let is_odd = subsections.windows(2).any(|pair| {
+            let (later, earlier) = (&pair[0], &pair[1]);
+            later.next < earlier.next.saturating_add(earlier.left)
+        });
         let partial = Vec::new();
         Some(Self {
             layout,
@@ -99,6 +105,7 @@ impl Rows {
             count,
             bytes: 0,
             has_unknown_kind: false,
+            is_odd,
         })
     }
 

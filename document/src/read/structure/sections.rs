@@ -9,7 +9,7 @@ use crate::read::io::Needle;
 use crate::read::reader::{Reader, TRAILER};
 use crate::read::references::Reach;
 use crate::read::stream::Stream;
-use crate::read::syntax::{Damage, Keep, Lexer, Parser, Token};
+use crate::read::syntax::{Damage, Doubt, Keep, Lexer, Parser, Token};
 use crate::read::text::OBJ;
 use crate::{Repair, Value, prices};
 use memchr::memmem::Finder;
@@ -26,6 +26,35 @@ fn offset(value: &Value) -> Option<u64> {
     value.as_integer()?.try_into().ok()
 }
 
+/// Whether `tail` has `startxref`, its offset and `%%EOF` each on a line, and nothing else.
+fn is_plain_tail(tail: &[u8]) -> bool {
+    let lines = tail.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
+    let lines = Vec::from_iter(lines.filter(|line| line.iter().any(|&byte| byte != 0)));
+    matches!(lines[..], [b"startxref", offset, b"%%EOF"] if offset.iter().all(u8::is_ascii_digit))
+}
+
+/// Parsers look for `startxref` this far from the end.
+const TAIL_BYTES: u64 = 1024;
+
+/// What the file's cross-reference sections say besides where the objects are.
+#[derive(Default)]
+pub(crate) struct History {
+    /// Where each begins, in the order of the file.
+    sections: Vec<u64>,
+    /// Whether they depart from the standard, so that a parser may make another table of them.
+    pub(crate) is_odd: bool,
+    /// Whether one has an `/Encrypt` that the trailer in force lacks. Some parsers take it.
+    pub(crate) drops_encryption: bool,
+}
+
+impl History {
+    /// Whether what is at `newer` came with a later save than what is at `older`.
+    pub(crate) fn is_later_save(&self, older: u64, newer: u64) -> bool {
+        let save = |offset: u64| self.sections.partition_point(|&section| section < offset);
+        save(older) < save(newer)
+    }
+}
+
 /// What the sections read so far have given.
 struct Sections {
     /// The offset that the file's own offsets count from.
@@ -35,6 +64,10 @@ struct Sections {
     streams: Vec<(u32, Location)>,
     /// Where the newest trailer with a `/Root` begins, and the catalog that it names.
     trailer: Option<(u64, Option<u32>)>,
+    /// Whether that trailer has an `/Encrypt`, and whether any has.
+    is_encrypted: bool,
+    names_encryption: bool,
+    is_odd: bool,
 }
 
 /// Where a section leads.
@@ -46,9 +79,13 @@ struct Links {
 impl Sections {
     fn note_trailer(&mut self, trailer: &Value, at: u64) -> Links {
         let root = trailer.get("Root");
+        let is_encrypted = !trailer.get("Encrypt").is_null();
         if self.trailer.is_none() && !root.is_null() {
             self.trailer = Some((at, root.number()));
+            self.is_encrypted = is_encrypted;
         }
+        self.names_encryption |= is_encrypted;
+        self.is_odd |= Doubt::of(trailer).is_some();
         Links { previous: trailer.get("Prev").clone(), hybrid: offset(trailer.get("XRefStm")) }
     }
 }
@@ -58,8 +95,16 @@ impl Reader<'_> {
     pub(crate) async fn read_sections(&mut self) -> Result<()> {
         let base = self.file.header.unwrap_or(0);
         let table = Table::new(self.file.input.len, &self.file.settings);
-        let mut sections = Sections { base, table, streams: Vec::new(), trailer: None };
-        let mut next = self.newest_section().await?;
+        let mut sections = Sections {
+            base,
+            table,
+            streams: Vec::new(),
+            trailer: None,
+            is_encrypted: false,
+            names_encryption: false,
+            is_odd: base > 0,
+        };
+        let mut next = self.newest_section(&mut sections).await?;
         let mut seen = HashSet::new();
         // Some writers end the chain with an offset of 0.
         while seen.is_empty() || !matches!(next, Value::Null | Value::Integer(0)) {
@@ -80,11 +125,18 @@ impl Reader<'_> {
                 None => self.read_stream(at, false, &mut sections).await?,
             };
         }
+        let mut starts = Vec::from_iter(seen);
+        starts.sort_unstable();
+        self.file.history = History {
+            sections: starts,
+            is_odd: sections.is_odd || !next.is_null(),
+            drops_encryption: sections.names_encryption && !sections.is_encrypted,
+        };
         self.adopt(sections).await
     }
 
     /// The value of the last `startxref`. Any padding may follow it, but no objects.
-    async fn newest_section(&mut self) -> Result<Value> {
+    async fn newest_section(&mut self, sections: &mut Sections) -> Result<Value> {
         let Some(keyword) = self.file.input.find_last(self.budget, &STARTXREF).await? else {
             return broken("there is no startxref");
         };
@@ -97,6 +149,9 @@ impl Reader<'_> {
             }
             from = at + 1;
         }
+        let tail = keyword.saturating_sub(1)..len;
+        sections.is_odd |= len - keyword > TAIL_BYTES
+            || !is_plain_tail(self.file.input.peek(self.budget, tail).await?);
         let integer = |token: Token<'_>, _| match token {
             Token::Integer(offset) => Value::Integer(offset),
             _ => Value::Null,
@@ -133,6 +188,8 @@ impl Reader<'_> {
 
     /// Reads a table whose rows begin at `at`, and returns its `/Prev`.
     async fn read_table(&mut self, at: u64, sections: &mut Sections) -> Result<Value> {
+        let after_keyword = self.file.input.peek(self.budget, at..at + 2).await?;
+        sections.is_odd |= !after_keyword.iter().any(|byte| b"\r\n".contains(byte));
         let mut rows = TextRows::new(at, sections.base);
         let at = loop {
             let window = self.file.input.window(self.budget, rows.lexer.at()).await?;
@@ -156,6 +213,10 @@ impl Reader<'_> {
         }
         self.file.note(trailer.damage.repair(format_args!("the trailer at byte {at}")));
         let links = sections.note_trailer(&trailer.value, at);
+        // Parsers differ on whether a hybrid file's table or its stream comes first.
+        sections.is_odd |= rows.is_odd
+            || trailer.damage > Damage::None
+            || (links.hybrid.is_some() && rows.has_objects);
         drop(trailer);
         if let Some(hybrid) = links.hybrid {
             self.read_stream(hybrid.saturating_add(sections.base), true, sections).await?;
@@ -193,6 +254,7 @@ impl Reader<'_> {
         else {
             return absent();
         };
+        sections.is_odd |= rows.is_odd || !stream.is_cross_reference();
         if let Some(fault) = self.read_rows(&stream, rows, &mut sections.table).await? {
             return broken(format!("the cross-reference stream at byte {at} {fault}"));
         }

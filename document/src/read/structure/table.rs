@@ -87,6 +87,7 @@ impl Row {
 
 type Page = [Row; PAGE_ROWS as usize];
 
+#[derive(Clone)]
 pub(crate) struct Table {
     pages: Vec<Page>,
     /// From an object's number over 32 to the place of its page.

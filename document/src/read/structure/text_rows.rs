@@ -7,6 +7,7 @@ use std::ops::Range;
 
 /// A row in the exact form of the standard, without its line end.
 const ROW_BYTES: usize = 18;
+const OFFSET_BYTES: u64 = 10;
 
 /// The token that comes next.
 #[derive(Clone, Copy)]
@@ -35,13 +36,25 @@ pub(super) struct TextRows {
     numbers: Range<u64>,
     /// The free rows. They wait, since a hybrid file's stream has the objects that they hide.
     pub(super) free: Vec<Range<u64>>,
+    pub(super) has_objects: bool,
+    /// Whether a row lacks the exact form or a line of its own, or the subsections are out of order.
+    pub(super) is_odd: bool,
 }
 
 impl TextRows {
     /// Reads from `start`, just after `xref`. The file's own offsets count from `base`.
     pub(super) fn new(start: u64, base: u64) -> Self {
         let lexer = Lexer::for_keywords(start);
-        Self { lexer, start, base, next: Next::First, numbers: 0..0, free: Vec::new() }
+        Self {
+            lexer,
+            start,
+            base,
+            next: Next::First,
+            numbers: 0..0,
+            free: Vec::new(),
+            has_objects: false,
+            is_odd: false,
+        }
     }
 
     /// Where the `trailer` keyword ends, or `None` if that takes another window.
@@ -53,10 +66,12 @@ impl TextRows {
                 (Next::First, Token::Word(b"trailer")) => return Ok(Some(lexed.end)),
                 (Next::First, Token::Integer(first @ 0..)) => Next::Count { first: first as u64 },
                 (Next::Count { first }, Token::Integer(count @ 0..)) => {
+                    self.is_odd |= first < self.numbers.end;
                     self.numbers = first..first + count as u64;
                     if count == 0 { Next::First } else { Next::Offset }
                 }
                 (Next::Offset, Token::Integer(offset @ 0..)) => {
+                    self.is_odd |= lexed.end - lexed.start != OFFSET_BYTES;
                     Next::Generation { offset: offset as u64 }
                 }
                 (Next::Generation { offset }, Token::Integer(generation)) => {
@@ -82,6 +97,8 @@ impl TextRows {
             && let (b' ', b' ', kind @ (b'n' | b'f')) = (row[10], row[16], row[17])
             && let (Some(offset), Some(generation)) = (number(&row[..10]), number(&row[11..16]))
         {
+            // With no blanks, the line may have ended in the last window.
+            self.is_odd |= blanks > 0 && text[..blanks].iter().all(|&byte| byte == b' ');
             self.lexer.advance(blanks + ROW_BYTES);
             self.next = self.store(offset, generation as u16, kind, table)?;
             return Ok(true);
@@ -94,6 +111,7 @@ impl TextRows {
         let number = u32::try_from(at).map_err(|_| self.malformed())?;
         self.numbers.start += 1;
         if kind == b'n' && offset > 0 {
+            self.has_objects = true;
             let offset = offset.saturating_add(self.base);
             table.add(number, || Some(Location::File { offset, generation }))?;
         } else if let Some(run) = self.free.last_mut().filter(|run| run.end == at) {

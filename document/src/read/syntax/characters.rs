@@ -36,3 +36,9 @@ pub(crate) fn is_space(byte: u8) -> bool {
 pub(crate) fn is_regular(byte: u8) -> bool {
     matches!(class(byte), Class::Numeric | Class::Other)
 }
+
+/// Whether some parser takes this regular character for white space: the Python ones a vertical tab,
+/// and PDFium the other two.
+pub(crate) fn is_space_to_some(byte: u8) -> bool {
+    matches!(byte, 0x0b | 0x80 | 0xff)
+}

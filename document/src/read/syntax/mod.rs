@@ -3,10 +3,12 @@
 
 mod characters;
 mod damage;
+mod doubt;
 mod lexer;
 mod parser;
 pub(crate) mod spelling;
 
-pub(crate) use characters::{Class, class, is_regular, is_space};
+pub(crate) use characters::{Class, class, is_regular, is_space, is_space_to_some};
+pub(crate) use doubt::Doubt;
 pub(crate) use lexer::{Lexer, Token, Window};
 pub(crate) use parser::{Damage, Keep, Parsed, Parser};

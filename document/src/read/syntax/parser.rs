@@ -1,6 +1,7 @@
 //! Builds one object from its tokens, without recursion, and gets past damage as the major readers
 //! do: a token that cannot stand where it is counts as null, and closes nothing.
 
+use super::doubt::{Doubt, decides, decides_if_cut};
 use super::lexer::{KEPT_BYTES, Lexed, Lexer, Token, Window};
 use super::spelling;
 use crate::error::{Error, Result};
@@ -27,7 +28,7 @@ pub(crate) enum Keep {
 }
 
 fn may_nest(key: &[u8]) -> bool {
-    matches!(key, b"Filter" | b"F" | b"DecodeParms" | b"DP" | b"ColorSpace")
+    matches!(key, b"Filter" | b"F" | b"DecodeParms" | b"DP" | b"ColorSpace" | b"CS")
 }
 
 #[rustfmt::skip]
@@ -36,7 +37,8 @@ fn is_stream_key(key: &[u8]) -> bool {
         b"Length" | b"Type" | b"Subtype" | b"N" | b"First" | b"Root" | b"Encrypt" | b"O" | b"U"
         | b"Name" | b"Predictor" | b"Colors" | b"BitsPerComponent" | b"Columns" | b"EarlyChange"
         | b"Width" | b"Height" | b"ImageMask" | b"JBIG2Globals" | b"K" | b"Rows" | b"EndOfLine"
-        | b"EncodedByteAlign" | b"EndOfBlock" | b"DamagedRowsBeforeError" | b"Metadata")
+        | b"EncodedByteAlign" | b"EndOfBlock" | b"DamagedRowsBeforeError" | b"Metadata"
+        | b"W" | b"H" | b"BPC" | b"IM")
 }
 
 /// What was wrong with an object's text, from least to worst.
@@ -58,6 +60,8 @@ pub(crate) struct Parsed {
     /// Where the `stream` keyword ends, if there is one.
     pub(crate) stream: Option<u64>,
     pub(crate) damage: Damage,
+    /// What the damage leaves in doubt. A key that is given twice is for [`Doubt::of`] to find.
+    pub(crate) doubt: Option<Doubt>,
 }
 
 /// An array or dictionary that is open.
@@ -91,6 +95,7 @@ struct Builder {
     end: u64,
     stream: Option<u64>,
     damage: Damage,
+    doubt: Option<Doubt>,
     strays: usize,
     held: u64,
     work: u64,
@@ -122,6 +127,7 @@ impl Parser {
             end: at,
             stream: None,
             damage: Damage::None,
+            doubt: None,
             strays: 0,
             held: 0,
             work: prices::OBJECT,
@@ -165,7 +171,8 @@ impl Builder {
             }
             (Token::Word(word @ (b"R" | b"Rendobj")), 2) => {
                 self.pending = 0;
-                self.place(self.reference(), lexed.start + 1)?;
+                let reference = self.reference();
+                self.place(reference, lexed.start + 1)?;
                 if word != b"R" {
                     return Ok(true);
                 }
@@ -190,10 +197,14 @@ impl Builder {
         self.value.is_some() && (!self.to_keyword || self.strays > MAX_STRAYS)
     }
 
-    fn reference(&self) -> Value {
+    /// Some parsers cut a number that is too large down to 32 bits.
+    fn reference(&mut self) -> Value {
         let [(number, _), (generation, _)] = self.integers;
-        let reference = |number| Reference { number, generation: generation as u16 };
-        u32::try_from(number).map_or(Value::Null, |number| Value::Reference(reference(number)))
+        let Ok(number) = u32::try_from(number) else {
+            self.doubt.get_or_insert(Doubt::Dropped);
+            return Value::Null;
+        };
+        Value::Reference(Reference { number, generation: generation as u16 })
     }
 
     /// Places the oldest pending integers, until `left` are left.
@@ -209,6 +220,9 @@ impl Builder {
     }
 
     fn take_other(&mut self, lexed: &Lexed<'_>) -> Result<bool> {
+        if self.damage > Damage::None {
+            self.watch_after_damage(lexed.token);
+        }
         let wanted = self.wants_value();
         let value = match lexed.token {
             Token::Name(text) if self.awaits_key()? => return self.take_key(text).map(|()| false),
@@ -235,7 +249,13 @@ impl Builder {
                 }
                 return Ok(true);
             }
-            Token::Word(_) => self.stray(),
+            Token::Word(word) => {
+                // Some parsers make a reference of numbers that we do not take for integers.
+                if word.starts_with(b"R") && self.last_value().and_then(Value::as_real).is_some() {
+                    self.doubt.get_or_insert(Doubt::Dropped);
+                }
+                self.stray()
+            }
             Token::End => {
                 if self.to_keyword || self.value.is_none() {
                     self.damage = Damage::CutShort;
@@ -244,6 +264,38 @@ impl Builder {
             }
         };
         self.place(value, lexed.end).map(|()| false)
+    }
+
+    /// Past damage, parsers differ on which names are keys, and of which dictionary.
+    #[cold]
+    fn watch_after_damage(&mut self, token: Token<'_>) {
+        let Token::Name(text) = token else { return };
+        let name = spelling::name(text);
+        let is_own_key = matches!(self.open[..], [] | [Frame { next: Next::Key, .. }]);
+        let is_type = matches!(self.open.last(), Some(Frame { next: Next::ValueOf(key), .. }) if key == b"Type");
+        if decides(&name) && !is_own_key && !is_type {
+            self.doubt.get_or_insert_with(|| Doubt::Displaced(name.into_owned()));
+        }
+    }
+
+    fn last_value(&self) -> Option<&Value> {
+        match &self.open.last()?.value {
+            Value::Dictionary(entries) => entries.last().map(|(_, value)| value),
+            other => other.as_array()?.last(),
+        }
+    }
+
+    /// A value that has no place. Another parser may take it for the object, or for the value of a name
+    /// that was no key to us.
+    fn drop_value(&mut self, value: &Value) {
+        let may_be_kept =
+            self.open.is_empty() || self.last_value().and_then(Value::as_name).is_some();
+        if may_be_kept
+            && matches!(value, Value::Reference(_) | Value::Array(_) | Value::Dictionary(_))
+        {
+            self.doubt.get_or_insert(Doubt::Dropped);
+        }
+        self.stray();
     }
 
     fn stray(&mut self) -> Value {
@@ -276,6 +328,9 @@ impl Builder {
             let key = spelling::name(text);
             if self.keep != Keep::StreamKeys || is_stream_key(&key) {
                 next = Next::ValueOf(self.copy(&key)?);
+            }
+            if decides_if_cut(&key) {
+                self.doubt.get_or_insert_with(|| Doubt::Displaced(key.into_owned()));
             }
         }
         if let Some(frame) = self.open.last_mut() {
@@ -340,12 +395,12 @@ impl Builder {
             }
             (Value::Dictionary(entries), Next::ValueOf(key)) => {
                 if self.keep == Keep::StreamKeys {
-                    entries.retain(|(earlier, _)| *earlier != key);
+                    make_room(entries, &key, &value);
                 }
                 push(entries, (key, value))?;
             }
             (_, Next::UnwantedValue) => {}
-            _ => _ = self.stray(),
+            _ => self.drop_value(&value),
         }
         Ok(())
     }
@@ -364,6 +419,7 @@ impl Builder {
                 self.value = Some(value);
                 self.end = end;
             }
+            (Some(_), value) if self.to_keyword => self.drop_value(&value),
             (Some(_), _) => {}
         }
     }
@@ -412,8 +468,18 @@ impl Builder {
         if self.stream.is_some() && !matches!(value, Value::Dictionary(_)) {
             self.stray();
         }
-        Ok(Parsed { value, end: self.end, stream: self.stream, damage: self.damage })
+        let Self { end, stream, damage, .. } = *self;
+        Ok(Parsed { value, end, stream, damage, doubt: self.doubt.take() })
     }
+}
+
+/// Leaves `key` at most one value, which differs from the `value` that is to come. That is enough to
+/// show that it is given twice.
+fn make_room(entries: &mut Vec<(Vec<u8>, Value)>, key: &[u8], value: &Value) {
+    let mut has_other = false;
+    entries.retain(|(name, earlier)| {
+        name != key || (earlier != value && !std::mem::replace(&mut has_other, true))
+    });
 }
 
 /// Grows by doubling from one item, so that small lists waste no more than large ones.

@@ -168,6 +168,31 @@ impl Text<'_> {
         Ok(text[0].is_ascii_digit() && self.header_at(at).await?.is_some())
     }
 
+    /// Whether the object whose data ends at `end` goes on with another `stream`. PdfPig takes the last.
+    pub(crate) async fn has_second_stream(&mut self, end: u64) -> Result<bool> {
+        let at = self.input.skip(self.budget, end, is_space).await?;
+        if !self.input.has(self.budget, at, ENDSTREAM).await? {
+            return Ok(false);
+        }
+        let at = self.input.skip(self.budget, at + ENDSTREAM.len() as u64, is_space).await?;
+        if !self.input.has(self.budget, at, b"%").await? && self.ends_object(at).await? {
+            return Ok(false);
+        }
+        let bound = self.find(at..self.input.len, &ENDOBJ).await?;
+        self.has_stream_keyword(at..bound.unwrap_or(self.input.len)).await
+    }
+
+    /// Whether `range` has the word `stream`, other than in `endstream`.
+    pub(crate) async fn has_stream_keyword(&mut self, mut range: Range<u64>) -> Result<bool> {
+        while let Some(at) = self.find(range.clone(), &STREAM).await? {
+            if !self.input.has(self.budget, at.saturating_sub(3), ENDSTREAM).await? {
+                return Ok(true);
+            }
+            range.start = at + 1;
+        }
+        Ok(false)
+    }
+
     /// Where in `range` the object ends: at an `endobj`, or where `/Length` meets the next object.
     async fn object_end(
         &mut self,

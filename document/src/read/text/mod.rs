@@ -16,10 +16,10 @@ pub(crate) static OBJ: Needle = Needle::new(|| Finder::new("obj"));
 pub(crate) static PDF: Needle = Needle::new(|| Finder::new("%PDF-"));
 
 /// How far before `obj` its two numbers may begin.
-const HEADER_BYTES: u64 = 64;
+pub(crate) const HEADER_BYTES: u64 = 64;
 
 /// An object's `N G obj`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Header {
     pub(crate) offset: u64,
     pub(crate) number: u32,

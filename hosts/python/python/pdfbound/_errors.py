@@ -22,7 +22,7 @@ class LimitError(Error):
 
 
 class DamagedError(Error):
-    """The data or the file's structure is damaged."""
+    """The data or the file's structure is damaged, or parsers would read it in different ways."""
 
     __module__ = "pdfbound"
 
@@ -59,6 +59,7 @@ class GuardError(Error, RuntimeError):
 
 _CLASSES = {
     "damaged": DamagedError,
+    "ambiguous": DamagedError,
     "not-found": NotFoundError,
     "unsupported": UnsupportedError,
     "invalid-use": UsageError,

@@ -123,6 +123,7 @@ class Report(_Verdict):
     needs_password = _Key[bool]()
     drawing = _Key[Drawing | None]()
     streams = _Key[list[StreamReport]]()
+    streams_left_out = _Key[int]()
 
 
 def parse_report(file: str | None, text: str) -> Report:

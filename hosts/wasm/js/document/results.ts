@@ -69,4 +69,6 @@ export interface CheckReport {
   drawing?: Drawing | null;
   repairs: string[];
   streams: StreamReport[];
+  /** How many more streams were checked than `streams` has room for. */
+  streams_left_out: number;
 }
