@@ -20,6 +20,8 @@ const PIECE_BYTES: usize = 16 * 1024;
 /// The price of a byte by which a piece is longer than its output. Empty meta-blocks take a byte
 /// each, and so does little more than a dictionary word that a transform cuts down to nothing.
 const BARREN_BYTE: u64 = 24;
+/// The price of a byte by which its output is longer. A literal may take no bits, and so no input pays for it.
+const SPARE_BYTE: u64 = 1;
 
 /// The part of the input that is being read.
 struct Piece {
@@ -34,7 +36,9 @@ impl Piece {
     }
 
     fn work(&self) -> u64 {
-        (self.consumed as u64).saturating_sub(self.produced) * BARREN_BYTE
+        let consumed = self.consumed as u64;
+        consumed.saturating_sub(self.produced) * BARREN_BYTE
+            + self.produced.saturating_sub(consumed) * SPARE_BYTE
     }
 }
 

@@ -9,13 +9,14 @@ use super::progress::Reading;
 use super::stream::Line;
 use super::{Checker, Progress};
 use crate::error::{Error, Result};
-use crate::measure::{Sink, Usage};
+use crate::measure::{Measurer, Sink, Usage};
 use crate::read::pages::Objects;
 use crate::read::reader::TRAILER;
 use crate::read::references::Reach;
 use crate::read::stream::{Other, Stream};
 use crate::read::structure::Placed;
 use crate::read::syntax::{Doubt, Keep, Parser};
+use crate::read::text::OBJ;
 use crate::{Location, Reference, Value};
 use pdfbound::outcomes::Setting;
 use pdfbound::{Budget, Outcome, Settings};
@@ -30,6 +31,8 @@ const MIN_BLANKS: u64 = 64;
 /// What the first reading of a member of an object stream adds to the allowance. The file's size has
 /// not paid for text that is compressed.
 const MEMBER_WORK: u64 = 4096;
+/// The dictionary of a linearized file, which names its first page, lies within this many bytes.
+const LINEARIZED_BYTES: u64 = 1024;
 
 /// Why a check ends before its time.
 pub(super) enum Halt {
@@ -159,7 +162,7 @@ impl<'w, 'a> Early<'w, 'a> {
     }
 
     async fn read(&mut self, number: u32, keep: Keep) -> Result<(Value, bool)> {
-        let reader = &mut self.checker.measurer.reader;
+        let Measurer { reader, allowance } = &mut self.checker.measurer;
         let read = match reader.location(number) {
             None => return Ok((Value::Null, false)),
             Some(Location::File { offset, .. }) => {
@@ -175,7 +178,8 @@ impl<'w, 'a> Early<'w, 'a> {
                 read.map(|(_, parsed)| (parsed.value, parsed.stream.is_some()))
             }
             Some(Location::Packed { .. }) => {
-                if reader.file.table.is_first_reading(number) {
+                if allowance.members > 0 && reader.file.table.is_first_reading(number) {
+                    allowance.members -= 1;
                     reader.budget.allow_work(MEMBER_WORK);
                 }
                 // Its container's bytes are charged where that is checked.
@@ -185,7 +189,9 @@ impl<'w, 'a> Early<'w, 'a> {
                 let mut seeker = reader.charging(&lookup);
                 seeker.may_seek = true;
                 let value = Box::pin(seeker.referent(number, Reach::Anything, keep)).await;
-                reader.work(lookup.decoded_bytes())?;
+                let seeking = lookup.spent().seeking;
+                reader.work(lookup.decoded_bytes() + seeking.saturating_sub(allowance.seeking))?;
+                allowance.seeking = allowance.seeking.saturating_sub(seeking);
                 if value.as_ref().is_err_and(|error| matches!(error.outcome(), Outcome::NotFound)) {
                     reader.note_oddity();
                 }
@@ -263,6 +269,14 @@ impl<'w, 'a> Early<'w, 'a> {
 
     /// A reference to each object with this `/Type`.
     pub(super) async fn all_of_type(&mut self, name: &[u8]) -> Result<Vec<Value>> {
+        // To look at an object's type is no use of it.
+        let notes = self.checker.measurer.reader.notes.take();
+        let found = self.search_for_type(name).await;
+        self.checker.measurer.reader.notes = notes;
+        found
+    }
+
+    async fn search_for_type(&mut self, name: &[u8]) -> Result<Vec<Value>> {
         let mut found = Vec::new();
         for number in self.numbers()? {
             if self.read(number, Keep::StreamKeys).await?.0.get("Type").as_name() == Some(name) {
@@ -271,6 +285,29 @@ impl<'w, 'a> Early<'w, 'a> {
             }
         }
         Ok(found)
+    }
+
+    /// A reference to each object that a parser may take for a page without the tree's word, if this is
+    /// the check of an upload.
+    pub(super) async fn other_pages(&mut self) -> Result<Vec<Value>> {
+        let reader = &mut self.checker.measurer.reader;
+        if !self.checker.options.upload {
+            return Ok(Vec::new());
+        }
+        let header = reader.file.header.unwrap_or(0);
+        let mut first_page = None;
+        if let Some(keyword) = reader.text().find(header..header + LINEARIZED_BYTES, &OBJ).await? {
+            let body = keyword + OBJ.needle().len() as u64;
+            let first = reader.text().parse(Parser::for_value(body, Keep::StreamKeys)).await?.value;
+            first_page = first.get("O").as_integer().and_then(|number| number.try_into().ok());
+        }
+        let mut pages = Vec::new();
+        if reader.is_odd() {
+            pages = self.all_of_type(b"Page").await?;
+        }
+        pages
+            .extend(first_page.map(|number| Value::Reference(Reference { number, generation: 0 })));
+        Ok(pages)
     }
 
     pub(super) fn has_checked(&self, number: u32) -> bool {

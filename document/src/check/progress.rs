@@ -19,10 +19,10 @@ const MAX_OTHER_LINES: u64 = 10_000;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reading {
     Ours,
-    /// That of a parser which may well distrust the file's table.
+    /// That of a parser which distrusts the file's table.
     Likely,
-    /// That of one which distrusts a table that has no fault. It mixes objects of attached files with
-    /// ours, so only the limits apply, and an image in the place of other data counts as missing.
+    /// The same, where the table has no fault and the file quotes objects, as an attached PDF does. Those
+    /// do not fit ours, so only the limits apply, and an image in the place of other data counts as missing.
     Remote,
 }
 

@@ -31,6 +31,13 @@ impl Refusal {
         Self { outcome, message, advice, needs_password, cause_len, is_respelt: false }
     }
 
+    /// The refusal of the stream in `object`, whose report gives that number already.
+    pub(super) fn of_stream(object: u32, error: &Error) -> Self {
+        let cause = error.cause();
+        let cause = cause.strip_prefix(&format!("object {object}: ")).unwrap_or(&cause);
+        Self::new(error.outcome(), cause.to_owned(), error.advice())
+    }
+
     /// The refusal of an upload that needed `repair`, which lost data.
     pub(super) fn of_loss(repair: &Repair) -> Self {
         Self::new(Outcome::Damaged, repair.to_string(), Some(Advice::Lenient))

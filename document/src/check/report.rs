@@ -55,7 +55,7 @@ impl StreamReport {
             image: None,
             image_note: None,
             repairs: repairs.into_iter().chain(how.repairs).collect(),
-            refusal: how.error.map(|error| Box::new((&error).into())),
+            refusal: how.error.map(|error| Box::new(Refusal::of_stream(object, &error))),
         }
     }
 

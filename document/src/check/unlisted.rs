@@ -30,7 +30,8 @@ impl Checker<'_> {
                 self.measurer.reader.text().find(rest.clone(), &TRAILER_KEYWORD).await?
             {
                 rest.start = at + TRAILER_KEYWORD.needle().len() as u64;
-                if dictionary_follows(&mut self.measurer.reader, rest.start).await? {
+                if what_follows(&mut self.measurer.reader, rest.start).await? == Follows::Dictionary
+                {
                     progress.definitions.note_trailer(rest.start)?;
                 }
             }
@@ -70,18 +71,17 @@ impl Checker<'_> {
             progress.definitions.note_object(header, reader.file)?;
             return Ok(Some(header));
         }
-        if !dictionary_follows(reader, body).await? {
+        let follows = what_follows(reader, body).await?;
+        if follows == Follows::NoValue {
             return Ok(None);
         }
-        // A word in the place of a number makes it no object to anyone, unless that is in a comment.
         let before = keyword.saturating_sub(HEADER_BYTES)..keyword;
         let before = reader.file.input.peek(reader.budget, before).await?;
-        let words = before.rsplit(|&byte| is_space(byte)).filter(|word| !word.is_empty());
-        let is_word = |word: &[u8]| word.iter().any(u8::is_ascii_alphabetic);
-        if before.contains(&b'%') || !words.take(2).any(is_word) {
+        let is_dictionary = follows == Follows::Dictionary;
+        if may_end_in_comment(before) || (is_dictionary && !ends_in_word(before)) {
             progress.definitions.nameless.get_or_insert(keyword);
         }
-        Ok(Some(Header { offset: keyword, number: 0, generation: 0, body }))
+        Ok(is_dictionary.then_some(Header { offset: keyword, number: 0, generation: 0, body }))
     }
 
     async fn check_unlisted_object(&mut self, header: Header, progress: &mut Progress) -> Step<()> {
@@ -138,7 +138,37 @@ impl Checker<'_> {
     }
 }
 
-async fn dictionary_follows(reader: &mut Reader<'_>, at: u64) -> Result<bool> {
-    let mut lexer = Lexer::for_keywords(at);
-    reader.text().token(&mut lexer, |token, _| token == Token::OpenDictionary).await
+#[derive(Clone, Copy, PartialEq)]
+enum Follows {
+    Dictionary,
+    /// An array, a name or an integer, which may be a filter, a parameter or a reference.
+    OtherValue,
+    NoValue,
+}
+
+async fn what_follows(reader: &mut Reader<'_>, at: u64) -> Result<Follows> {
+    let kind = |token: Token<'_>, _| match token {
+        Token::OpenDictionary => Follows::Dictionary,
+        Token::OpenArray | Token::Name(_) | Token::Integer(_) => Follows::OtherValue,
+        _ => Follows::NoValue,
+    };
+    reader.text().token(&mut Lexer::for_keywords(at), kind).await
+}
+
+/// Whether one of the two places `before` an `obj` has a word for a number. That is no object to anyone.
+fn ends_in_word(before: &[u8]) -> bool {
+    let words = before.rsplit(|&byte| is_space(byte)).filter(|word| !word.is_empty());
+    words.take(2).any(|word| word.iter().any(u8::is_ascii_alphabetic))
+}
+
+/// Whether a comment, or more than we look at, may lie between an `obj` and its number.
+fn may_end_in_comment(before: &[u8]) -> bool {
+    let is_line_end = |byte: &u8| matches!(byte, b'\r' | b'\n');
+    let Some(last) = before.iter().rposition(|&byte| !is_space(byte) && !byte.is_ascii_digit())
+    else {
+        return true;
+    };
+    let (text, rest) = before.split_at(last + 1);
+    let line = text.rsplit(is_line_end).next().unwrap_or_default();
+    rest.iter().any(is_line_end) && (line.contains(&b'%') || line.len() == text.len())
 }

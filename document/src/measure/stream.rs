@@ -2,7 +2,8 @@
 
 use super::Measurer;
 use super::image::{Image, Meter};
-use super::pixels::Offer;
+use super::layers::Layers;
+use super::pixels;
 use crate::error::{Error, Result};
 use crate::read::stream::{Account, Chain, Stream};
 use crate::{Value, prices};
@@ -106,12 +107,20 @@ impl Measurer<'_> {
             }
         };
         let offer = match image.as_ref().filter(|_| is_image) {
-            Some(meter) => self.allowance.pixels.offer(meter.image(), stream, chain),
-            None => Offer::default(),
+            Some(meter) => self.allowance.pixels.offer(meter.image()),
+            None => 0,
         };
         let mut sinks = Sinks { image, hash: wanted.sha256.then(Sha256::new), other };
-        let account = self.run(stream, plan, wanted, offer, &mut sinks).await?;
-        let pixels = self.allowance.pixels.take(offer, account.decoded_bytes);
+        let layers = Layers::of(chain);
+        let mut account = self.run(stream, plan, wanted, offer, layers, &mut sinks).await?;
+        let pixels = account.decoded_bytes.min(offer);
+        self.allowance.pixels.take(pixels);
+        if pixels > 0
+            && account.error.as_ref().is_none_or(Error::is_local)
+            && let Err(limit) = self.reader.work(pixels::work(pixels, chain))
+        {
+            account.error = Some(limit);
+        }
 
         let mut measured = Measured {
             account,
@@ -149,7 +158,8 @@ impl Measurer<'_> {
         stream: &Stream,
         plan: Plan,
         wanted: Wanted,
-        offer: Offer,
+        offer: u64,
+        mut layers: Layers,
         sinks: &mut Sinks<'_>,
     ) -> Result<Account> {
         let paid = match self.reader.file.take_cross_reference(stream) {
@@ -159,26 +169,20 @@ impl Measurer<'_> {
         self.reader.work(paid * prices::SEARCHED_BYTE)?;
         let plan = match sinks.need_bytes() {
             true => plan,
-            false if wanted.size_only && offer.inner_byte_work == 0 => {
-                plan.verdict_only().count_only()
-            }
+            false if wanted.size_only && !layers.has_price() => plan.verdict_only().count_only(),
             false => plan.verdict_only(),
         };
         let budget = self.reader.lookups;
-        let decoding = budget.already_paid(paid.max(offer.bytes));
-        let (mut output, mut inner) = (0, 0);
+        let decoding = budget.already_paid(paid.max(offer));
+        let mut output = 0;
         let sink = |chunk: &[u8]| {
-            let pixels = offer.bytes.saturating_sub(output).min(chunk.len() as u64);
+            let pixels = offer.saturating_sub(output).min(chunk.len() as u64);
             output += chunk.len() as u64;
             if pixels > 0 && wanted.sha256 {
                 // To hash pixels their predictor must be undone, and that may not change the verdict.
                 budget.allow_work(pixels + pixels / 2);
             }
-            if pixels > 0 && offer.inner_byte_work > 0 {
-                let more = decoding.decoded_bytes().saturating_sub(output + inner);
-                inner += more;
-                budget.charge_work(more * offer.inner_byte_work)?;
-            }
+            layers.charge(decoding.decoded_bytes(), output, budget)?;
             sinks.feed(chunk, budget)
         };
         Ok(Account::of(&self.reader.charging(&decoding).run(stream, &plan, 0, sink).await))

@@ -1,6 +1,6 @@
 //! What a call notices of the other ways to read a file. Only the check of an upload asks for it.
 
-use super::syntax::{Doubt, Parsed};
+use super::syntax::{Damage, Doubt, Parsed};
 use std::fmt::Display;
 
 /// Numbers that differ by a multiple of this share a mark. That only makes more of them look asked for.
@@ -48,6 +48,7 @@ impl Notes {
 
     /// Notes what is in doubt in an object that is used.
     pub(crate) fn look_at(&mut self, object: u32, parsed: &Parsed) {
+        self.is_odd |= parsed.damage > Damage::None;
         if let Some(doubt) = parsed.doubt.clone().or_else(|| Doubt::of(&parsed.value)) {
             self.doubt(object, doubt);
         }

@@ -78,6 +78,12 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether a parser may distrust the table, as far as has been noted.
+    pub(crate) fn is_odd(&self) -> bool {
+        let is_noted = self.notes.as_ref().is_some_and(|notes| notes.is_odd);
+        is_noted || self.file.history.is_odd || self.file.rebuilt.is_some()
+    }
+
     /// Notes that parsers differ on `what`, which is in `object`.
     pub(crate) fn doubt(&mut self, object: u32, what: impl Display) {
         if let Some(notes) = &mut self.notes {

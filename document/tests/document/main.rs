@@ -5,6 +5,7 @@ mod damage;
 mod encryption;
 mod lookups;
 mod messages;
+mod odd;
 mod properties;
 mod ranges;
 mod readings;

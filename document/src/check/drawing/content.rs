@@ -122,7 +122,12 @@ impl Walk<'_, '_> {
             }
         }
         let mut can_be_kept = scan.is_at_rest() && parts.len() + 1 == count;
-        let counts = Arc::new(scan.finish(&mut self.file)?);
+        let mut counts = scan.finish(&mut self.file)?;
+        if !others.is_empty() {
+            // Another reading may end inside a string or a comment.
+            counts.edges.drift = counts.edges.drift.max(Drift::Possible);
+        }
+        let counts = Arc::new(counts);
 
         for other in others {
             let tally = Tally::new(&content.scope, &self.fonts, pen);

@@ -173,6 +173,11 @@ impl Ledger {
         *self = Self { values: self.values, ..Self::empty(self.limits) };
     }
 
+    /// Goes back to the pages of `earlier`.
+    pub(super) fn restore_pages(&mut self, earlier: Self) {
+        *self = Self { values: self.values, ..earlier };
+    }
+
     pub(super) fn pages(&self) -> u64 {
         self.pages
     }

@@ -87,6 +87,8 @@ struct Walk<'w, 'a> {
     file: Early<'w, 'a>,
     /// The object number of the page, for what has none of its own.
     page: u32,
+    /// The numbers of all kids of the page tree so far.
+    visited: Vec<u32>,
     /// Whether the catalog asks parsers to make the appearances of fields again.
     remakes_fields: bool,
     resources: Resources<Effect, ()>,
@@ -113,6 +115,7 @@ pub(super) async fn price(file: Early<'_, '_>) -> Step<()> {
     let mut walk = Walk {
         file,
         page: 0,
+        visited: Vec::new(),
         remakes_fields: false,
         resources: Resources::default(),
         priced: BTreeMap::new(),

@@ -6,8 +6,9 @@ use super::pen::State;
 use super::walk::Role;
 use super::{Effect, PageSize, Walk, steps};
 use crate::Value;
-use crate::check::early::Step;
+use crate::check::early::{Halt, Step};
 use crate::read::pages::{Page, Pages, Visit, resolve};
+use pdfbound::Outcome;
 
 /// What parsers take for a page that has no media box.
 const LETTER: PageSize = PageSize { width: 612.0, height: 792.0 };
@@ -24,9 +25,34 @@ impl Walk<'_, '_> {
         }
         if self.file.ledger().pages() == 0 {
             let pages = Box::pin(self.file.all_of_type(b"Page")).await?;
-            Box::pin(self.trees(pages)).await?;
+            return Box::pin(self.trees(pages)).await;
         }
-        Ok(())
+        Box::pin(self.stray_pages()).await
+    }
+
+    /// Prices the pages that the tree does not list and a parser may still come to: the first of a
+    /// linearized file, and any if the structure is odd. They are a reading of their own.
+    async fn stray_pages(&mut self) -> Step<()> {
+        let mut strays = self.file.other_pages().await?;
+        self.visited.sort_unstable();
+        strays.retain(|page| {
+            page.number().is_some_and(|it| self.visited.binary_search(&it).is_err())
+        });
+        if strays.is_empty() {
+            return Ok(());
+        }
+        let ours = self.file.ledger().clone();
+        self.file.ledger().forget_pages();
+        let priced = self.trees(strays).await;
+        self.file.ledger().restore_pages(ours);
+        match priced {
+            Err(Halt::Failed(limit)) if limit.outcome() == Outcome::DrawingLimit => {
+                let what = format!("a parser may take it for a page, and then: {}", limit.cause());
+                self.file.doubt(self.page, &what);
+                Ok(())
+            }
+            priced => priced,
+        }
     }
 
     async fn catalogs(&mut self, catalogs: Vec<Value>) -> Step<()> {
@@ -44,6 +70,8 @@ impl Walk<'_, '_> {
         let mut pages = Pages::new(&mut self.file, roots)?;
         while let Some(visit) = pages.next(&mut self.file, &mut self.resources).await? {
             self.page = pages.latest().unwrap_or(self.page);
+            self.visited.try_reserve(1)?;
+            self.visited.push(self.page);
             let is_ours = self.file.is_ours();
             let ledger = self.file.ledger();
             ledger.add_visit(self.page)?;
@@ -59,6 +87,9 @@ impl Walk<'_, '_> {
                 }
                 Visit::Node | Visit::Fault(_) => {}
             }
+        }
+        if pages.is_odd() {
+            self.file.checker.measurer.reader.note_oddity();
         }
         Ok(())
     }

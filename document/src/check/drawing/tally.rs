@@ -61,7 +61,7 @@ impl Listener for Tally<'_> {
     #[inline]
     fn operand(&mut self, operand: Operand<'_>) {
         if let (Token::Name, Some([_, name @ ..])) = (operand.token, operand.text)
-            && let Some(end) = name.iter().position(|&byte| is_space_to_some(byte))
+            && let Some(end) = early_end(name)
             && self.is_resource(&name[..end])
         {
             self.doubt.get_or_insert("a name holds a byte that ends it for some parsers");
@@ -391,4 +391,10 @@ impl<'a> Tally<'a> {
         }
         self.counts.names[place].change
     }
+}
+
+/// Where some parser ends `name`, as it is written, if that is before we do.
+#[inline]
+fn early_end(name: &[u8]) -> Option<usize> {
+    (0..name.len()).find(|&at| is_space_to_some(name[at]) || name[at..].starts_with(b"#00"))
 }

@@ -17,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::measure::{Allowance, Measurer, Usage};
 use crate::read::reader::TRAILER;
 use crate::read::syntax::Parser;
+use crate::read::text::PDF;
 use crate::read::{KeyHolder, Notes, Reader, View};
 use crate::{Location, Value, prices};
 use definitions::Definition;
@@ -57,13 +58,15 @@ struct Scan<'a> {
 impl Checker<'_> {
     pub(super) async fn check_rivals(&mut self, progress: &mut Progress) -> Step<()> {
         let reader = &self.measurer.reader;
-        let Some(notes) = reader.notes.as_ref().filter(|notes| notes.doubt.is_none()) else {
+        if reader.notes.as_ref().is_none_or(|notes| notes.doubt.is_some()) {
             return Ok(());
-        };
-        let is_odd = notes.is_odd || reader.file.history.is_odd || reader.file.rebuilt.is_some();
+        }
+        let is_odd = reader.is_odd();
         let definitions = progress.definitions.rivals(reader.file, is_odd)?;
         let trailers = std::mem::take(&mut progress.definitions.trailers);
         let trailers = self.trailers(trailers, is_odd).await?;
+
+        let is_remote = !is_odd && self.quotes_objects(&definitions).await?;
 
         let Measurer { reader: Reader { file, budget, notes: Some(notes), .. }, allowance } =
             &mut self.measurer
@@ -97,7 +100,7 @@ impl Checker<'_> {
                 notes,
                 ours: progress,
                 options: self.options.sha256(false),
-                reading: if is_odd { Reading::Likely } else { Reading::Remote },
+                reading: if is_remote { Reading::Remote } else { Reading::Likely },
                 rivals: BTreeMap::new(),
                 fresh: BTreeSet::new(),
                 has_changed: false,
@@ -105,6 +108,20 @@ impl Checker<'_> {
             scan.run(&definitions, &trailers).await?;
         }
         Ok(())
+    }
+
+    /// Whether there is an ordinary reason for `rivals`: an attached PDF, or the comments that pdfTeX
+    /// writes in an object stream that it does not compress.
+    async fn quotes_objects(&mut self, rivals: &[Definition]) -> Result<bool> {
+        let reader = &mut self.measurer.reader;
+        for rival in rivals {
+            if reader.file.input.has(reader.budget, rival.offset.saturating_sub(3), b"\n% ").await?
+            {
+                return Ok(true);
+            }
+        }
+        let after_header = reader.file.header.unwrap_or(0) + 1..reader.file.input.len;
+        Ok(!rivals.is_empty() && reader.text().find(after_header, &PDF).await?.is_some())
     }
 
     /// The trailers at `offsets` that a parser may take, in the order of the file.

@@ -17,6 +17,8 @@ use std::ops::Range;
 
 /// The longest operand whose text a listener gets.
 const MAX_HEARD: u64 = 64 << 10;
+/// The work of holding an inline image to the limit, and to the rules for its dictionary.
+const IMAGE_WORK: u64 = 320;
 
 /// What the scanner has found. Events come in the order of the content, and every token is in one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -289,9 +291,9 @@ impl Scanner {
             let work = std::mem::take(&mut self.work) + (self.lexer.offset - from) * L::BYTE_WORK;
             budget.charge_work(work)?;
             let Place::Data { dictionary, .. } = &self.place else { break };
-            if let Some(watch) = &self.watch
-                && let Some(mut meter) = Meter::new(dictionary, None, &Value::Null, watch.max_image)
-            {
+            let Some(watch) = &self.watch else { continue };
+            self.work += IMAGE_WORK;
+            if let Some(mut meter) = Meter::new(dictionary, None, &Value::Null, watch.max_image) {
                 meter.finish(budget)?;
             }
         }

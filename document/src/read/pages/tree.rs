@@ -49,6 +49,7 @@ pub struct Pages<T, H> {
     /// The numbers of those levels.
     open: BTreeSet<u32>,
     latest: Option<u32>,
+    is_odd: bool,
 }
 
 impl<T, H> Pages<T, H> {
@@ -61,12 +62,17 @@ impl<T, H> Pages<T, H> {
             media_box: Value::Null,
             _hold: objects.hold(&Value::Null)?,
         };
-        Ok(Self { levels: vec![top], open: BTreeSet::new(), latest: None })
+        Ok(Self { levels: vec![top], open: BTreeSet::new(), latest: None, is_odd: false })
     }
 
     /// The object number of the kid that was visited last, if it has one.
     pub fn latest(&self) -> Option<u32> {
         self.latest
+    }
+
+    /// Whether a node so far has lacked its type or its pages. A parser may then look for pages elsewhere.
+    pub(crate) fn is_odd(&self) -> bool {
+        self.is_odd
     }
 
     /// Visits the next kid.
@@ -104,6 +110,10 @@ impl<T, H> Pages<T, H> {
         let is_typed_page = node.get("Type").as_name() == Some(b"Page");
         let has_kids = has("Kids");
         let is_page = is_typed_page || (!has_kids && (has("Contents") || has("Annots")));
+        let has_count =
+            node.get("Count").as_integer() > Some(0) || node.get("Count").number().is_some();
+        let is_node = node.get("Type").as_name() == Some(b"Pages") && has_count;
+        self.is_odd |= if has_kids { !is_node } else { !is_typed_page };
         if !is_page && !has_kids {
             return Ok(Visit::Fault("a part of the page tree is missing, or is no page"));
         }

@@ -68,6 +68,8 @@ struct Sections {
     is_encrypted: bool,
     names_encryption: bool,
     is_odd: bool,
+    /// That trailer's `/Size`. Some parsers drop the objects beyond it.
+    size: i64,
 }
 
 /// Where a section leads.
@@ -83,6 +85,7 @@ impl Sections {
         if self.trailer.is_none() && !root.is_null() {
             self.trailer = Some((at, root.number()));
             self.is_encrypted = is_encrypted;
+            self.size = trailer.get("Size").as_integer().unwrap_or(0);
         }
         self.names_encryption |= is_encrypted;
         self.is_odd |= Doubt::of(trailer).is_some();
@@ -103,6 +106,7 @@ impl Reader<'_> {
             is_encrypted: false,
             names_encryption: false,
             is_odd: base > 0,
+            size: 0,
         };
         let mut next = self.newest_section(&mut sections).await?;
         let mut seen = HashSet::new();
@@ -129,7 +133,9 @@ impl Reader<'_> {
         starts.sort_unstable();
         self.file.history = History {
             sections: starts,
-            is_odd: sections.is_odd || !next.is_null(),
+            is_odd: sections.is_odd
+                || !next.is_null()
+                || i64::from(sections.table.last_number()) >= sections.size,
             drops_encryption: sections.names_encryption && !sections.is_encrypted,
         };
         self.adopt(sections).await

@@ -130,6 +130,13 @@ impl Table {
         self.rows
     }
 
+    /// The highest number that has a row.
+    pub(crate) fn last_number(&self) -> u32 {
+        let Some((&page, &place)) = self.directory.last_key_value() else { return 0 };
+        let last = self.pages[place as usize].iter().rposition(|&row| row != Row::UNLISTED);
+        page * PAGE_ROWS + last.unwrap_or(0) as u32
+    }
+
     /// The work done since the last call.
     pub(crate) fn take_work(&mut self) -> u64 {
         std::mem::take(&mut self.work)

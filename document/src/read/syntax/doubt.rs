@@ -31,9 +31,10 @@ pub(super) fn decides(name: &[u8]) -> bool {
         | b"ToUnicode" | b"Encoding" | b"CharProcs" | b"DescendantFonts")
 }
 
-/// Whether `name` is a deciding key to the parsers that end it early.
+/// Whether `name` is a deciding key to the parsers that end it early. Poppler ends one at a NUL.
 pub(super) fn decides_if_cut(name: &[u8]) -> bool {
-    name.iter().position(|&byte| is_space_to_some(byte)).is_some_and(|end| decides(&name[..end]))
+    let end = name.iter().position(|&byte| byte == 0 || is_space_to_some(byte));
+    end.is_some_and(|end| decides(&name[..end]))
 }
 
 impl Doubt {
@@ -50,6 +51,11 @@ impl Doubt {
                     return Some(Self::Twice(key.clone()));
                 }
             }
+        }
+        let is_cut_resource =
+            |(key, value): &&(Vec<u8>, Value)| key.contains(&0) && value.has_reference();
+        if let Some((key, _)) = entries.iter().find(is_cut_resource) {
+            return Some(Self::Displaced(key.clone()));
         }
         let items = value.as_array().unwrap_or_default();
         entries.iter().map(|(_, value)| value).chain(items).find_map(Self::of)
