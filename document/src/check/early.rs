@@ -171,9 +171,9 @@ impl<'w, 'a> Early<'w, 'a> {
                     let len = parsed.stream.unwrap_or(parsed.end).saturating_sub(offset);
                     let blanks = len.saturating_sub(MIN_BLANKS + parsed.value.size() * VALUE_BYTES);
                     self.blanks.extend((blanks > 0).then_some((number, blanks)));
-                    if let Some(notes) = &mut reader.notes {
-                        notes.look_at(number, parsed);
-                    }
+                }
+                if let (Ok((_, parsed)), Some(notes)) = (&read, &mut reader.notes) {
+                    notes.look_at(number, parsed);
                 }
                 read.map(|(_, parsed)| (parsed.value, parsed.stream.is_some()))
             }

@@ -1,6 +1,6 @@
 //! Builds, opens and checks test files.
 
-use pdfbound::{Handle, Settings};
+use pdfbound::{Handle, Outcome, Settings};
 use pdfbound_document::{CheckOptions, CheckReport, Document, Error, Step, Task};
 use pdfbound_fixtures::deflate::zlib_run;
 use pdfbound_fixtures::encode;
@@ -35,6 +35,26 @@ pub fn check_with(file: &[u8], settings: Settings, options: CheckOptions) -> Che
 
 pub fn check(file: &[u8]) -> CheckReport {
     check_with(file, small(), CheckOptions::default())
+}
+
+pub fn uploaded(file: &[u8]) -> CheckReport {
+    check_with(file, small(), upload())
+}
+
+pub fn forgiven(file: &[u8]) -> CheckReport {
+    check_with(file, small().to_builder().lenient(true).build().unwrap(), upload())
+}
+
+/// Asserts that an upload is refused as ambiguous in both modes, in a message that has `words`.
+#[track_caller]
+pub fn assert_ambiguous(file: &[u8], words: &str) {
+    for report in [uploaded(file), forgiven(file)] {
+        let error = report.error().unwrap_or_default();
+        assert!(
+            report.outcome() == Outcome::Ambiguous && error.contains(words),
+            "{words}: {error}"
+        );
+    }
 }
 
 pub fn open(file: &[u8]) -> Document<&[u8]> {

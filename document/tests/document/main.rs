@@ -1,8 +1,11 @@
 //! The document layer, through its public interface.
 
+mod ambiguous;
 mod common;
+mod costs;
 mod damage;
 mod encryption;
+mod inline;
 mod lookups;
 mod messages;
 mod odd;

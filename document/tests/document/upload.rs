@@ -2,17 +2,9 @@
 
 use crate::common::*;
 use pdfbound::{Outcome, Settings};
-use pdfbound_document::{CheckOptions, CheckReport, Error};
+use pdfbound_document::{CheckOptions, Error};
 use pdfbound_fixtures::encode;
 use pdfbound_fixtures::pdf::Pdf;
-
-fn uploaded(file: &[u8]) -> CheckReport {
-    check_with(file, small(), upload())
-}
-
-fn forgiven(file: &[u8]) -> CheckReport {
-    check_with(file, small().to_builder().lenient(true).build().unwrap(), upload())
-}
 
 /// The text of a stream object, after its `obj`.
 fn body(entries: &str, data: &[u8]) -> Vec<u8> {

@@ -199,8 +199,9 @@ impl Scanner {
             Tail::Closed
         };
         let is_in_comment = self.lexer.is_in_comment();
+        let begins_image = self.lexer.is_in_word() && self.lexer.text() == b"BI";
         if let Some(watch) = &mut self.watch {
-            if !matches!(self.place, Place::Operands) {
+            if begins_image || !matches!(self.place, Place::Operands) {
                 watch.joints.push_back(self.window.end());
             } else if is_in_comment {
                 // To most parsers the comment goes on into the next part.

@@ -26,8 +26,15 @@ fn offset(value: &Value) -> Option<u64> {
     value.as_integer()?.try_into().ok()
 }
 
-/// Whether `tail` has `startxref`, its offset and `%%EOF` each on a line, and nothing else.
+fn has_line_end(bytes: &[u8]) -> bool {
+    bytes.iter().any(|byte| b"\r\n".contains(byte))
+}
+
+/// Whether `tail` ends a line, and then has `startxref`, its offset and `%%EOF` each on one of its own.
 fn is_plain_tail(tail: &[u8]) -> bool {
+    let Some((_, tail)) = tail.split_at_checked(1).filter(|(first, _)| has_line_end(first)) else {
+        return false;
+    };
     let lines = tail.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
     let lines = Vec::from_iter(lines.filter(|line| line.iter().any(|&byte| byte != 0)));
     matches!(lines[..], [b"startxref", offset, b"%%EOF"] if offset.iter().all(u8::is_ascii_digit))
@@ -195,7 +202,7 @@ impl Reader<'_> {
     /// Reads a table whose rows begin at `at`, and returns its `/Prev`.
     async fn read_table(&mut self, at: u64, sections: &mut Sections) -> Result<Value> {
         let after_keyword = self.file.input.peek(self.budget, at..at + 2).await?;
-        sections.is_odd |= !after_keyword.iter().any(|byte| b"\r\n".contains(byte));
+        sections.is_odd |= !has_line_end(after_keyword);
         let mut rows = TextRows::new(at, sections.base);
         let at = loop {
             let window = self.file.input.window(self.budget, rows.lexer.at()).await?;
@@ -205,6 +212,9 @@ impl Reader<'_> {
                 break trailer;
             }
         };
+        let keyword = at - "trailer".len() as u64;
+        let before_keyword = self.file.input.peek(self.budget, keyword - 1..keyword).await?;
+        sections.is_odd |= !has_line_end(before_keyword);
         let trailer = self.text().parse(Parser::for_value(at, TRAILER)).await?;
         let Value::Dictionary(entries) = &trailer.value else {
             return broken(format!("the trailer at byte {at} is not a dictionary"));

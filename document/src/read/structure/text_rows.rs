@@ -99,6 +99,9 @@ impl TextRows {
         {
             // With no blanks, the line may have ended in the last window.
             self.is_odd |= blanks > 0 && text[..blanks].iter().all(|&byte| byte == b' ');
+            let after = text[blanks + ROW_BYTES..].first_chunk::<2>();
+            self.is_odd |=
+                after.is_some_and(|after| !after.iter().any(|byte| b"\r\n".contains(byte)));
             self.lexer.advance(blanks + ROW_BYTES);
             self.next = self.store(offset, generation as u16, kind, table)?;
             return Ok(true);

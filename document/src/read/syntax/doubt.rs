@@ -18,6 +18,8 @@ pub(crate) enum Doubt {
     Dropped,
     /// It ends before its brackets do, and parsers read on.
     Unclosed,
+    /// A dictionary's last key has no value. Poppler takes the bracket for one, and reads on.
+    LacksValue,
 }
 
 /// Whether `name` is a key that says how a stream is decoded, or leads to something that is drawn.
@@ -76,6 +78,7 @@ impl fmt::Display for Doubt {
                 write!(f, "/{} stands where it may be a key or not", shown(key))
             }
             Self::Dropped => f.write_str("a value is out of its place"),
+            Self::LacksValue => f.write_str("a dictionary ends in a key that has no value"),
             Self::Unclosed => f.write_str("it lacks a closing bracket"),
         }
     }

@@ -369,6 +369,7 @@ impl Builder {
     fn close(&mut self, end: u64) -> Result<()> {
         let Some(frame) = self.open.pop() else { return Ok(()) };
         if matches!(frame.next, Next::ValueOf(_) | Next::UnwantedValue) {
+            self.doubt.get_or_insert(Doubt::LacksValue);
             self.stray();
         }
         self.place(frame.value, end)
@@ -460,6 +461,9 @@ impl Builder {
     fn finish(&mut self, at: u64) -> Result<Parsed> {
         if self.value.is_none() && !self.open.is_empty() {
             self.damage = self.damage.max(Damage::Unclosed);
+        }
+        if self.damage == Damage::Unclosed {
+            self.doubt.get_or_insert(Doubt::Unclosed);
         }
         while !self.open.is_empty() {
             self.close(at)?;
