@@ -70,8 +70,8 @@ pub(super) struct Seen {
     pub(super) price: u64,
     /// The units of work, and the bytes of inner stages, that decoding it took.
     pub(super) work: u64,
-    /// The most that a parser which reads on where we stop could get from the rest.
-    pub(super) unread: u64,
+    /// Whether some parser reads on where we stop, and may find more.
+    pub(super) is_read_on: bool,
 }
 
 pub(super) struct Early<'w, 'a> {
@@ -125,6 +125,14 @@ impl<'w, 'a> Early<'w, 'a> {
 
     pub(super) fn doubt(&mut self, object: u32, what: &str) {
         self.checker.measurer.reader.doubt(object, what);
+    }
+
+    /// Notes that a parser may look through all objects for the pages.
+    pub(super) fn note_search(&mut self) {
+        if let Some(notes) = &mut self.checker.measurer.reader.notes {
+            notes.is_odd = true;
+            notes.ask_for_all();
+        }
     }
 
     /// Whether this is our own reading of the file.
@@ -288,8 +296,9 @@ impl<'w, 'a> Early<'w, 'a> {
     }
 
     /// A reference to each object that a parser may take for a page without the tree's word, if this is
-    /// the check of an upload.
-    pub(super) async fn other_pages(&mut self) -> Result<Vec<Value>> {
+    /// the check of an upload. In a rival's reading, only an odd tree leads to more than the first.
+    pub(super) async fn other_pages(&mut self, has_odd_tree: bool) -> Result<Vec<Value>> {
+        let is_ours = self.is_ours();
         let reader = &mut self.checker.measurer.reader;
         if !self.checker.options.upload {
             return Ok(Vec::new());
@@ -302,7 +311,7 @@ impl<'w, 'a> Early<'w, 'a> {
             first_page = first.get("O").as_integer().and_then(|number| number.try_into().ok());
         }
         let mut pages = Vec::new();
-        if reader.is_odd() {
+        if has_odd_tree || (is_ours && reader.is_odd()) {
             pages = self.all_of_type(b"Page").await?;
         }
         pages
@@ -372,7 +381,7 @@ impl<'w, 'a> Early<'w, 'a> {
             codec: line.report.stops_at,
             price: line.price,
             work: lookups.spent().units().saturating_sub(bytes),
-            unread: if line.unread.is_read_by_some { line.unread.worst } else { 0 },
+            is_read_on: line.unread.is_read_by_some && line.unread.worst > 0,
         };
         let paid = lookups.decoded_bytes().max(earlier.unwrap_or(0));
         self.progress.early.insert(stream.number, Checked { offset, paid, usage, seen });

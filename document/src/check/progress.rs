@@ -1,6 +1,6 @@
 //! What a check has found so far.
 
-use super::drawing::Ledger;
+use super::drawing::{Carried, Ledger};
 use super::early::{Checked, Halt, Step};
 use super::rivals::Definitions;
 use super::stream::Line;
@@ -48,6 +48,8 @@ pub(super) struct Progress {
     pub(super) early: BTreeMap<u32, Checked>,
     /// In another parser's reading, those of ours.
     pub(super) settled: BTreeMap<u32, Checked>,
+    /// In such a reading, what the ones before it have counted.
+    pub(super) carried: Option<Carried>,
     /// The decoded bytes of each stream that were taken for pixels, and not charged.
     pub(super) pixels: Vec<(u32, u64)>,
     pub(super) ledger: Ledger,
@@ -64,6 +66,7 @@ impl Progress {
             done: Vec::new(),
             early: BTreeMap::new(),
             settled: BTreeMap::new(),
+            carried: None,
             pixels: Vec::new(),
             ledger: Ledger::new(&file.settings, file.input.len),
             definitions: Definitions::default(),

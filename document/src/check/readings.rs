@@ -66,18 +66,23 @@ fn causes(account: &Account) -> impl Iterator<Item = Cause> {
 
 impl Unread {
     pub(super) fn of(stream: &Stream, account: &Account, file_len: u64) -> Self {
-        use Cause::{BadBlock, BadCode, BadDigit, BadDistance, Corrupt, NotDeflate};
+        use Cause::{BadBlock, BadCode, BadDigit, BadDistance, BadZlibHeader, Corrupt, NotDeflate};
         let filters = &stream.chain.filters;
-        // What is not DEFLATE at all is read by nobody, unless from another start.
-        if filters.is_empty() || causes(account).any(|cause| cause == NotDeflate) {
+        let is_damage =
+            |cause| matches!(cause, BadBlock | BadCode | BadDistance | BadDigit | Corrupt);
+        let has = |wanted: Cause| causes(account).any(|cause| cause == wanted);
+        let is_damaged = causes(account).any(is_damage);
+        // What is not DEFLATE at all is read by nobody, unless from another start. And the parsers that
+        // go past damage do not go past a bad header.
+        if filters.is_empty() || has(NotDeflate) || (has(BadZlibHeader) && is_damaged) {
             return Self::default();
         }
         let len = stream.plain().map_or(0, |plain| plain.range().end - plain.range().start);
         let mut bytes = len.saturating_sub(account.input_bytes);
-        let is_damage =
-            |cause| matches!(cause, BadBlock | BadCode | BadDistance | BadDigit | Corrupt);
-        let mut is_read_by_some =
-            causes(account).any(is_damage) || filters.iter().any(|it| it.name() == "LZWDecode");
+        let has_lzw = filters.iter().any(|it| it.name() == "LZWDecode");
+        // Most parsers stop at a bad LZW code, so a few bytes after one are like those after an end.
+        let is_lost = has_lzw && bytes <= SLACK && has(BadCode);
+        let mut is_read_by_some = !is_lost && (has_lzw || is_damaged);
         let overshoot = stream.overshoot(file_len);
         if bytes == 0 && account.checksum == Checksum::Absent && !overshoot.is_empty() {
             // The filters would have taken more.

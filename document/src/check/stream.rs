@@ -70,6 +70,9 @@ impl Checker<'_> {
             line.report.refusal = line.report.refusal.or(loss);
         }
         if self.options.upload && !line.report.stops_the_check() {
+            if (is_table || stream.may_be_container()) && line.report.outcome() != Outcome::Ok {
+                self.measurer.reader.note_oddity();
+            }
             progress.definitions.note_stream(stream)?;
             Box::pin(self.check_readings(stream, &line, usage, opened_with)).await?;
         }

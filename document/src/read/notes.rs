@@ -10,6 +10,7 @@ const MARKS: usize = 1 << 23;
 pub(crate) struct Notes {
     /// A bit for each object number that was looked up.
     asked: Vec<u64>,
+    has_asked_for_all: bool,
     /// Whether something was met that makes a parser distrust the table.
     pub(crate) is_odd: bool,
     /// The first thing that parsers read in different ways, and where it is.
@@ -34,9 +35,13 @@ impl Notes {
         self.asked[word] |= bit;
     }
 
+    pub(crate) fn ask_for_all(&mut self) {
+        self.has_asked_for_all = true;
+    }
+
     pub(crate) fn was_asked(&self, number: u32) -> bool {
         let (word, bit) = mark(number);
-        self.asked.get(word).is_some_and(|word| word & bit != 0)
+        self.has_asked_for_all || self.asked.get(word).is_some_and(|word| word & bit != 0)
     }
 
     pub(crate) fn doubt(&mut self, object: u32, what: impl Display) {

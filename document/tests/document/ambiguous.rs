@@ -107,9 +107,31 @@ fn an_old_revision_is_a_rival_only_where_the_table_is_odd() {
         ("startxref", "% startxref"),
         (" \ntrailer", "trailer"),
         ("n \n0", "n  0"),
+        ("n \n0", "n \n%\n0"),
     ] {
         assert_ambiguous(&replaced(&file, old, new), "may take object 3");
     }
+}
+
+#[test]
+fn a_repair_of_cross_reference_data_makes_the_table_odd() {
+    let mut pdf = with_ring(page());
+    pdf.object(6, "<</Type/Catalog/Pages 7 0 R>>").object(7, pdf::pages(8)).object(8, COSTLY_PAGE);
+    let mut file = pdf.stream(9, "", b"\ntrailer\n<</Root 6 0 R>>\n").with_xref_stream(ROOT);
+    assert_passes(&file);
+    let header = memchr::memmem::rfind(&file, b"\nstream\n").unwrap() + "\nstream\n".len();
+    file[header + 1] ^= 1;
+    assert_ambiguous(&file, "a parser may take the trailer at byte");
+}
+
+#[test]
+fn content_after_damage_is_ambiguous_where_a_parser_reads_on() {
+    let file = |rest: &str| {
+        let data = format!("7120 z {rest}>");
+        Pdf::with_page("5 0 R").stream(5, "/Filter/AHx", data.as_bytes()).with_table(ROOT)
+    };
+    assert_eq!(forgiven(&file("")).error(), None);
+    assert_eq!(forgiven(&file("4249202f57")).outcome(), Outcome::Ambiguous);
 }
 
 #[test]
@@ -137,7 +159,14 @@ fn an_object_whose_number_is_behind_a_comment_is_ambiguous_where_the_table_is_od
 fn a_page_outside_the_tree_is_priced_only_where_a_parser_may_look_for_one() {
     let file = with_ring(page()).object(6, COSTLY_PAGE).with_table(ROOT);
     assert_passes(&file);
-    assert_ambiguous(&replaced(&file, "/Type /Pages", "/Kind /Pages"), "may take it for a page");
+    let mut unlisted = with_ring(page());
+    unlisted.object(6, COSTLY_PAGE).rows.remove(&6);
+    for file in [file, unlisted.with_table(ROOT)] {
+        assert_ambiguous(
+            &replaced(&file, "/Type /Pages", "/Kind /Pages"),
+            "may take it for a page",
+        );
+    }
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use crate::common::*;
 use pdfbound::{Outcome, Settings};
-use pdfbound_fixtures::pdf::Pdf;
-use pdfbound_fixtures::{encode, padded, sketch};
+use pdfbound_fixtures::pdf::{self, Pdf};
+use pdfbound_fixtures::{Random, encode, honest, padded, sketch};
 
 /// The decoded bytes and the work of checking an upload that passes.
 fn units(file: &[u8]) -> u64 {
@@ -67,4 +67,29 @@ fn pixels_and_inline_images_are_work() {
     let images =
         sketch::Sketch::default().drawing("", "BI/W 1/H 1/BPC 8/CS/G ID a EI ".repeat(1000));
     assert!(units(&images) > 500 * 1000);
+}
+
+/// A book that has been saved `saves` times, each time with new content on its first page, and whose table is odd.
+fn saved_book(saves: u32, older_content: &[u8]) -> Vec<u8> {
+    let content = encode::zlib(&honest::content(40_000, &mut Random(4)));
+    let mut pdf = Pdf::with_page("5 0 R");
+    let kids = String::from_iter((10..50).map(|number| format!("{number} 0 R ")));
+    pdf.object(2, format!("<</Type/Pages/Count 41/Kids[3 0 R {kids}]>>"));
+    for number in 10..50 {
+        pdf.object(number, pdf::page(2, 4, &format!("{} 0 R", number + 40)));
+        pdf.stream(number + 40, FLATE, &content);
+    }
+    for save in 0..=saves {
+        pdf.stream(5, "", if save + 1 == saves { older_content } else { b"q Q" });
+        pdf.with_table(ROOT);
+    }
+    replaced(&pdf.bytes, "startxref", "startxxxx")
+}
+
+#[test]
+fn the_readings_of_many_saves_share_the_counts_of_their_content() {
+    assert!(units(&saved_book(30, b"")) < 4 * units(&saved_book(1, b"")));
+    let too_many_saves = b"q ".repeat(70_000);
+    let report = check_with(&saved_book(30, &too_many_saves), Settings::default(), upload());
+    assert_eq!(report.outcome(), Outcome::Ambiguous);
 }

@@ -98,3 +98,15 @@ fn an_image_may_not_lie_across_the_streams_of_a_page() {
     }
     assert_eq!(uploaded(&file(whole.len() - 1)).error(), None);
 }
+
+#[test]
+fn shared_content_is_judged_with_the_resources_of_each_page() {
+    let in_string = [image("/W 1/H 1/BPC 8/CS/G", b"x"), b"(EI /X Do ) n".to_vec()].concat();
+    for content in [&in_string[..], b"/X 1 w Do", b"(X) Do", b"/X Do1", b"/X\x80Do"] {
+        let mut sketch = Sketch::default();
+        let (form, content) = (sketch.form("", "q Q"), sketch.stream("", content));
+        let kids = ["", &format!("/XObject<</X {form}>>")]
+            .map(|resources| sketch.page(&format!("/Resources<<{resources}>>/Contents {content}")));
+        assert_ambiguous(&sketch.with_kids(&kids.join(" "), 2), "object 6: ");
+    }
+}

@@ -1,5 +1,6 @@
 //! Reads a node's content, and finds what the names in it stand for.
 
+use super::carried::Source;
 use super::counts::Counts;
 use super::fonts::FontId;
 use super::ledger::Cost;
@@ -8,6 +9,7 @@ use super::scan::{SPLIT_TOKEN, Scan};
 use super::tally::Tally;
 use super::walk::{Node, Role};
 use super::{Effect, Scope, Walk, steps};
+use crate::check::Progress;
 use crate::check::early::Step;
 use crate::measure::content::{Drift, Tail};
 use crate::read::pages::{Entry, Kind, Objects};
@@ -74,6 +76,12 @@ impl Walk<'_, '_> {
         let (mut tail, mut drift) = (Tail::Closed, Drift::None);
         while let Some((&first, after)) = rest.split_first() {
             let known = self.tallies.get(Some(first));
+            let known = match known {
+                None if self.file.progress.carried.is_some() => {
+                    Box::pin(self.carried(first)).await?
+                }
+                known => known,
+            };
             self.file.work(known.as_ref().map_or(0, |counts| counts.weight()) * LOOKUP_WORK)?;
             let known = known.filter(|counts| counts.edges.drift_before == drift);
             let counts = match known.filter(|counts| counts.hold_for(&pen, &content.scope)) {
@@ -100,6 +108,18 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
+    /// The counts of stream `number` from an earlier reading.
+    async fn carried(&mut self, number: u32) -> Step<Option<Arc<Counts>>> {
+        let Some(stream) = self.file.data(number).await? else { return Ok(None) };
+        let Progress { carried, early, .. } = &mut *self.file.progress;
+        let Some((checked, counts)) = carried.as_ref().and_then(|it| it.get(&stream)) else {
+            return Ok(None);
+        };
+        early.insert(number, checked);
+        self.tallies.insert(Some(number), &counts, counts.weight());
+        Ok(Some(counts))
+    }
+
     /// Counts the first of `parts`, and those after it that an operation goes on into, and takes them
     /// off the list. What other parsers take from them in place of our data is added to `content`.
     async fn scan(
@@ -112,9 +132,10 @@ impl Walk<'_, '_> {
         let (first, count) = (parts.first().copied(), parts.len());
         let tally = Tally::new(&content.scope, &self.fonts, pen);
         let mut scan = Scan::new(&self.file, tally, pen, content.times, drift);
-        let mut others = Vec::new();
+        let (mut others, mut source) = (Vec::new(), None);
         while let Some(&number) = parts.split_off_first() {
             let Some(stream) = self.file.data(number).await? else { continue };
+            source = self.file.progress.carried.is_some().then(|| Source::of(&stream));
             scan.add(&mut self.file, &stream).await?;
             others.extend(self.file.others(&stream).await?);
             if scan.is_at_rest() {
@@ -135,11 +156,17 @@ impl Walk<'_, '_> {
             Box::pin(scan.add_other(&mut self.file, &other)).await?;
             let counts = scan.finish(&mut self.file)?;
             // Noise names nothing, and its few operations count once.
-            can_be_kept &= counts.names.is_empty() && counts.cost.pixels == 0;
+            can_be_kept &=
+                counts.names.is_empty() && counts.cost.pixels == 0 && !counts.minds_scope;
             Box::pin(self.apply(content, &counts, other.stream.number)).await?;
         }
         if can_be_kept {
             self.tallies.insert(first, &counts, counts.weight());
+            let Progress { carried, early, .. } = &mut *self.file.progress;
+            let checked = first.and_then(|first| early.get(&first));
+            if let (Some(carried), Some(source), Some(&checked)) = (carried, source, checked) {
+                carried.insert(source, checked, &counts);
+            }
         }
         Ok(counts)
     }
@@ -154,7 +181,7 @@ impl Walk<'_, '_> {
         let mut cost = counts.cost.plus(copied, Cost::of_steps(steps::COPIED));
 
         let scope = content.scope.clone();
-        if counts.is_unknown {
+        if counts.minds_scope {
             content.level = 0;
         }
         let mut dearest_state = 0;

@@ -45,8 +45,9 @@ pub(super) struct Counts {
     pub(super) painted: BTreeMap<(u32, FontId), u64>,
     /// How often each code of each Type 3 font is shown, by the state that its glyph inherits.
     pub(super) shown: BTreeMap<State, Box<[u64; 256]>>,
-    /// Whether its names are all that were in reach, since its own are not known.
-    pub(super) is_unknown: bool,
+    /// Whether resources that it does not name may matter: since its names are not known, or since it has
+    /// an oddity that is harmless only because some resource is missing.
+    pub(super) minds_scope: bool,
     pub(super) edges: Edges,
 }
 
@@ -65,7 +66,7 @@ impl Counts {
     /// Whether these are its counts with this pen and in this scope too.
     pub(super) fn hold_for(&self, pen: &Pen, scope: &Scope) -> bool {
         let is_alike = |named: &Named| Change::of(scope, named.kind, &named.name) == named.change;
-        !self.is_unknown && self.handover.fits(pen) && self.names.iter().all(is_alike)
+        !self.minds_scope && self.handover.fits(pen) && self.names.iter().all(is_alike)
     }
 
     /// Its memory, and the work of using it, in about as many values.

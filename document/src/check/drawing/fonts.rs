@@ -1,6 +1,7 @@
 //! Prices loading a font, and finds what its text draws. The glyphs of a Type 3 font count only once
 //! the font is selected.
 
+use super::carried::FontTraits;
 use super::content::Content;
 use super::ledger::Cost;
 use super::pen::State;
@@ -110,6 +111,10 @@ impl Walk<'_, '_> {
         if steps_per_byte > steps::LETTER || !glyphs.is_empty() {
             let resources =
                 self.resources.dictionary(&mut self.file, font.take("Resources")).await?;
+            if let Some(carried) = &mut self.file.progress.carried {
+                let traits = FontTraits { steps_per_byte, has_glyphs: !glyphs.is_empty() };
+                carried.note_font(self.fonts.special.len(), traits);
+            }
             self.fonts.special.push(Font { steps_per_byte, glyphs, resources, is_selected: false });
             loaded.font = FontId(self.fonts.special.len());
         }

@@ -8,11 +8,13 @@
 //! | `pages` | goes through the page tree, and finds each page's content and annotations |
 //! | `walk` | follows what one page uses, with a stack of its own |
 //! | `content`, `scan`, `tally`, `counts` | read one node's content, and count its operations and the names in them |
+//! | `carried` | keeps those counts from one rival's reading to the next |
 //! | `operands`, `pen` | keep what the tally needs of the operands, and of the graphics state |
 //! | `names` | finds what naming a resource does |
 //! | `fonts`, `ranges`, `images`, `data` | price what a parser loads: fonts, their ranges of codes, images, and all else |
 //! | `ledger`, `steps` | keep the totals and their limits, and say what each thing costs in steps |
 
+mod carried;
 mod content;
 mod counts;
 mod data;
@@ -29,6 +31,7 @@ mod steps;
 mod tally;
 mod walk;
 
+pub(super) use carried::Carried;
 pub(super) use ledger::Ledger;
 
 use super::early::{Early, Step};
@@ -89,6 +92,8 @@ struct Walk<'w, 'a> {
     page: u32,
     /// The numbers of all kids of the page tree so far.
     visited: Vec<u32>,
+    /// Whether a node of the tree has lacked its type or its pages.
+    has_odd_tree: bool,
     /// Whether the catalog asks parsers to make the appearances of fields again.
     remakes_fields: bool,
     resources: Resources<Effect, ()>,
@@ -116,6 +121,7 @@ pub(super) async fn price(file: Early<'_, '_>) -> Step<()> {
         file,
         page: 0,
         visited: Vec::new(),
+        has_odd_tree: false,
         remakes_fields: false,
         resources: Resources::default(),
         priced: BTreeMap::new(),

@@ -20,6 +20,7 @@ impl Walk<'_, '_> {
         let mut trailer = self.file.trailer().await?;
         self.catalogs(vec![trailer.take("Root")]).await?;
         if self.file.ledger().pages() == 0 {
+            self.file.note_search();
             let catalogs = Box::pin(self.file.all_of_type(b"Catalog")).await?;
             Box::pin(self.catalogs(catalogs)).await?;
         }
@@ -33,7 +34,7 @@ impl Walk<'_, '_> {
     /// Prices the pages that the tree does not list and a parser may still come to: the first of a
     /// linearized file, and any if the structure is odd. They are a reading of their own.
     async fn stray_pages(&mut self) -> Step<()> {
-        let mut strays = self.file.other_pages().await?;
+        let mut strays = self.file.other_pages(self.has_odd_tree).await?;
         self.visited.sort_unstable();
         strays.retain(|page| {
             page.number().is_some_and(|it| self.visited.binary_search(&it).is_err())
@@ -89,7 +90,8 @@ impl Walk<'_, '_> {
             }
         }
         if pages.is_odd() {
-            self.file.checker.measurer.reader.note_oddity();
+            self.has_odd_tree = true;
+            self.file.note_search();
         }
         Ok(())
     }

@@ -15,8 +15,6 @@ use pdfbound::outcomes::Setting;
 
 /// The work of a byte that is scanned again.
 const BYTE_WORK: u64 = 1;
-/// Content may have this many bytes that only other parsers read, if they can draw nothing else.
-const MAX_UNREAD: u64 = 4 << 20;
 
 pub(super) const SPLIT_TOKEN: &str = "its first token may go on from the page's previous stream";
 
@@ -81,7 +79,7 @@ impl<'t, 'a> Scan<'t, 'a> {
         let held = Cost::of_steps(seen.bytes / steps::BYTES_PER_STEP);
         file.ledger().add(self.is_new.into(), held, self.object)?;
         self.tally.add_steps(steps::decoding(seen));
-        if seen.unread > MAX_UNREAD || (seen.unread > 0 && self.tally.can_draw_others()) {
+        if seen.is_read_on {
             file.doubt(self.object, "some parsers read on where our reading of its content ends");
         }
         let tail = self.paying(|scanner, budget, tally| scanner.end_part(budget, tally))?;
@@ -114,6 +112,7 @@ impl<'t, 'a> Scan<'t, 'a> {
         }
         let edges = Edges { drift: self.scanner.drift(), ..self.edges };
         let mut counts = Counts { edges, ..self.tally.finish() };
+        counts.minds_scope |= self.scanner.has_near_miss();
         let cost = &mut counts.cost;
         cost.steps = cost.steps.saturating_add(cost.pixels / steps::BYTES_PER_STEP);
         Ok(counts)

@@ -62,7 +62,7 @@ impl Listener for Tally<'_> {
     fn operand(&mut self, operand: Operand<'_>) {
         if let (Token::Name, Some([_, name @ ..])) = (operand.token, operand.text)
             && let Some(end) = early_end(name)
-            && self.is_resource(&name[..end])
+            && self.may_use(&name[..end])
         {
             self.doubt.get_or_insert("a name holds a byte that ends it for some parsers");
         }
@@ -126,7 +126,7 @@ impl<'a> Tally<'a> {
             ..Cost::default()
         };
         self.counts.cost = self.counts.cost.plus(1, worst);
-        self.counts.is_unknown = true;
+        self.counts.minds_scope = true;
         for kind in DRAWING_KINDS {
             let names = self.scope.tables(kind).flat_map(|table| table.entries.keys());
             let mut seen = BTreeSet::new();
@@ -138,8 +138,15 @@ impl<'a> Tally<'a> {
         }
     }
 
+    /// Whether a parser that takes `name` from an oddity finds a resource.
+    fn may_use(&mut self, name: &[u8]) -> bool {
+        self.counts.minds_scope = true;
+        self.is_resource(name)
+    }
+
     /// Whether a form, an image or a pattern is in reach.
-    pub(super) fn can_draw_others(&self) -> bool {
+    fn can_draw_others(&mut self) -> bool {
+        self.counts.minds_scope = true;
         let tables = self.scope.tables(Kind::XObject).chain(self.scope.tables(Kind::Pattern));
         tables.into_iter().any(|table| !table.entries.is_empty())
     }
@@ -150,7 +157,8 @@ impl<'a> Tally<'a> {
     }
 
     /// Whether the name of some resource may begin with `front`.
-    pub(super) fn begins_resource(&self, front: &[u8]) -> bool {
+    pub(super) fn begins_resource(&mut self, front: &[u8]) -> bool {
+        self.counts.minds_scope = true;
         let mut tables = DRAWING_KINDS.into_iter().flat_map(|kind| self.scope.tables(kind));
         front.contains(&b'#')
             || tables.any(|table| {
@@ -253,7 +261,7 @@ impl<'a> Tally<'a> {
             self.doubt.get_or_insert("an inline image has no clear beginning");
         } else if let Some(name) = self.last_name()
             && USING_OPERATORS.into_iter().any(holds)
-            && self.is_resource(&Vec::from(name))
+            && self.may_use(&Vec::from(name))
         {
             self.doubt.get_or_insert("an operator that names a resource touches the next token");
         }
@@ -352,6 +360,7 @@ impl<'a> Tally<'a> {
 
     /// Counts a use of the operation's name, or of its first and its last.
     fn named(&mut self, kind: Kind) -> Change {
+        self.counts.minds_scope |= self.operands.text > 0;
         if self.operands.text > 0 && self.scope.tables(kind).next().is_some() {
             self.doubt
                 .get_or_insert("a string stands where some parsers take it for a resource's name");

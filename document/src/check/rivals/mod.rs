@@ -10,6 +10,7 @@ mod definitions;
 
 pub(super) use definitions::Definitions;
 
+use super::drawing::Carried;
 use super::early::{Early, Halt, Step};
 use super::progress::{Progress, Reading};
 use super::{CheckOptions, Checker, drawing};
@@ -24,6 +25,7 @@ use definitions::Definition;
 use pdfbound::outcomes::Setting;
 use pdfbound::{Budget, Mode};
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::swap;
 
 /// The work of setting a reading up, and of taking a definition into it.
 const READING_WORK: u64 = 16 << 10;
@@ -53,6 +55,7 @@ struct Scan<'a> {
     fresh: BTreeSet<Option<u32>>,
     /// Whether anything that was used has changed since then.
     has_changed: bool,
+    carried: Option<Carried>,
 }
 
 impl Checker<'_> {
@@ -104,6 +107,7 @@ impl Checker<'_> {
                 rivals: BTreeMap::new(),
                 fresh: BTreeSet::new(),
                 has_changed: false,
+                carried: Some(Carried::default()),
             };
             scan.run(&definitions, &trailers).await?;
         }
@@ -253,7 +257,8 @@ impl Scan<'_> {
         own.allow_file(file.input.len);
         let mut progress = Progress::new(file, self.options, self.reading);
         if has_own_keys {
-            std::mem::swap(&mut progress.settled, &mut self.ours.early);
+            swap(&mut progress.settled, &mut self.ours.early);
+            swap(&mut progress.carried, &mut self.carried);
         }
         let notes = Some(&mut *self.notes);
         let reader =
@@ -262,7 +267,8 @@ impl Scan<'_> {
             Checker { measurer: Measurer::new(reader, self.allowance), options: self.options };
         let ended = checker.check_reading(&mut progress, &self.ours.definitions).await;
         if has_own_keys {
-            std::mem::swap(&mut progress.settled, &mut self.ours.early);
+            swap(&mut progress.settled, &mut self.ours.early);
+            swap(&mut progress.carried, &mut self.carried);
         }
 
         self.budget.charge_work(own.decoded_bytes())?;

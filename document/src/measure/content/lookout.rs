@@ -36,16 +36,26 @@ enum ImageSoFar {
     Described,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Named {
+    #[default]
+    Nothing,
+    Unknown,
+    Resource,
+}
+
 #[derive(Default)]
 pub(super) struct Lookout {
     pub(super) drift: Drift,
     /// Whether it has seen a resource used, or an image begun.
     pub(super) has_found: bool,
+    /// Whether it has seen a use of a name that stands for nothing.
+    pub(super) has_near_miss: bool,
     token: Vec<u8>,
     is_name: bool,
     in_comment: bool,
-    /// Whether a resource has been named since the last operator.
-    has_name: bool,
+    /// What has been named since the last operator.
+    named: Named,
     image: ImageSoFar,
     last_byte: u8,
 }
@@ -76,7 +86,7 @@ impl Lookout {
     /// Ends a run of such pieces.
     pub(super) fn end(&mut self, is_resource: &mut impl FnMut(&[u8]) -> bool) {
         self.end_token(b'\n', is_resource);
-        self.has_name = false;
+        self.named = Named::Nothing;
         self.image = ImageSoFar::Nothing;
         self.last_byte = 0;
     }
@@ -106,13 +116,14 @@ impl Lookout {
     }
 
     fn is_idle(&self) -> bool {
-        let is_waiting = self.has_name || self.image != ImageSoFar::Nothing;
+        let is_waiting = self.named != Named::Nothing || self.image != ImageSoFar::Nothing;
         self.token.is_empty() && !self.is_name && !is_waiting
     }
 
     fn end_token(&mut self, delimiter: u8, is_resource: &mut impl FnMut(&[u8]) -> bool) {
         if self.is_name {
-            self.has_name |= is_resource(&self.token);
+            let named = if is_resource(&self.token) { Named::Resource } else { Named::Unknown };
+            self.named = self.named.max(named);
             let describes = matches!(&self.token[..], b"W" | b"Width" | b"F" | b"Filter");
             if self.image == ImageSoFar::Begun && (describes || self.token.contains(&b'#')) {
                 self.image = ImageSoFar::Described;
@@ -131,16 +142,20 @@ impl Lookout {
         if word.is_empty() {
             return;
         }
-        let is_use = self.has_name && USING_OPERATORS.iter().any(|known| word.starts_with(known));
-        self.has_found |=
-            is_use || (self.image == ImageSoFar::Described && word.starts_with(b"ID"));
+        if USING_OPERATORS.iter().any(|known| word.starts_with(known)) {
+            self.has_found |= self.named == Named::Resource;
+            self.has_near_miss |= self.named == Named::Unknown;
+        }
+        self.has_found |= self.image == ImageSoFar::Described && word.starts_with(b"ID");
         let is_noise = word.len() > MAX_STRAY_WORD || !word.is_ascii();
         if word.ends_with(b"BI") {
             self.image = self.image.max(ImageSoFar::Begun);
         } else if is_noise && !self.in_comment {
             self.image = ImageSoFar::Nothing;
         }
-        self.has_name &= self.in_comment;
+        if !self.in_comment {
+            self.named = Named::Nothing;
+        }
         if word.ends_with(b"EI") && is_space(delimiter) {
             self.raise(Drift::Certain);
         }

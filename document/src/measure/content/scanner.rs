@@ -174,6 +174,11 @@ impl Scanner {
         self.watch.as_ref()?.doubt
     }
 
+    /// Whether it would have had a doubt with other resources.
+    pub(crate) fn has_near_miss(&self) -> bool {
+        self.watch.as_ref().is_some_and(|watch| watch.lookout.has_near_miss)
+    }
+
     pub(crate) fn drift(&self) -> Drift {
         self.watch.as_ref().map_or(Drift::None, |watch| watch.lookout.drift)
     }

@@ -37,7 +37,8 @@ pub(super) struct TextRows {
     /// The free rows. They wait, since a hybrid file's stream has the objects that they hide.
     pub(super) free: Vec<Range<u64>>,
     pub(super) has_objects: bool,
-    /// Whether a row lacks the exact form or a line of its own, or the subsections are out of order.
+    /// Whether a row lacks the exact form or a line of its own, the subsections are out of order, or there
+    /// is a comment.
     pub(super) is_odd: bool,
 }
 
@@ -59,6 +60,14 @@ impl TextRows {
 
     /// Where the `trailer` keyword ends, or `None` if that takes another window.
     pub(super) fn feed(&mut self, window: &Window<'_>, table: &mut Table) -> Result<Option<u64>> {
+        let trailer = self.read(window, table)?;
+        let len =
+            trailer.map_or(window.bytes.len(), |end| end.saturating_sub(window.start) as usize);
+        self.is_odd |= memchr::memchr(b'%', &window.bytes[..len]).is_some();
+        Ok(trailer)
+    }
+
+    fn read(&mut self, window: &Window<'_>, table: &mut Table) -> Result<Option<u64>> {
         loop {
             while matches!(self.next, Next::Offset) && self.exact_row(window, table)? {}
             let Some(lexed) = self.lexer.next(window) else { return Ok(None) };
