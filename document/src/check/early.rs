@@ -364,7 +364,8 @@ impl<'w, 'a> Early<'w, 'a> {
             checked => checked?,
         };
         if earlier.is_some() && is_new_use && !line.report.stops_the_check() {
-            Box::pin(self.checker.check_readings(stream, &line, usage, false)).await?;
+            let is_used = self.progress.makes_use(usage);
+            Box::pin(self.checker.check_readings(stream, &line, is_used, false)).await?;
         }
         let mut bytes = line.report.bytes;
         if let (Some(_), Some(image), Usage::Content | Usage::Data) =

@@ -6,6 +6,7 @@ use super::rivals::Definitions;
 use super::stream::Line;
 use super::{CheckOptions, CheckReport, Refusal, StreamReport};
 use crate::Repair;
+use crate::measure::Usage;
 use crate::read::structure::Placed;
 use crate::read::{File, MAX_REPAIRS};
 use pdfbound::Outcome;
@@ -71,6 +72,11 @@ impl Progress {
             ledger: Ledger::new(&file.settings, file.input.len),
             definitions: Definitions::default(),
         }
+    }
+
+    /// Whether `usage` is a use of a stream in our own reading.
+    pub(super) fn makes_use(&self, usage: Usage) -> bool {
+        usage != Usage::Unknown && self.reading == Reading::Ours
     }
 
     pub(super) fn add(&mut self, Line { report: line, pixels, .. }: Line) -> Step<()> {

@@ -118,12 +118,13 @@ pub(super) fn doubt_in_layers(chain: &Chain, account: &Account) -> Option<&'stat
 }
 
 impl Checker<'_> {
-    /// Notes the first rule that `stream`, whose check gave `line`, breaks.
+    /// Notes the first rule that `stream`, whose check gave `line`, breaks. It `is_used` if our own reading
+    /// draws or loads it. A rival's may come to a stream of another file under the same number.
     pub(super) async fn check_readings(
         &mut self,
         stream: &Stream,
         line: &Line,
-        usage: Usage,
+        is_used: bool,
         is_table: bool,
     ) -> Result<()> {
         let reader = &mut self.measurer.reader;
@@ -144,7 +145,7 @@ impl Checker<'_> {
         notes.is_odd |= stream.repairs().next().is_some();
         if let Some(doubt) = stream.doubt() {
             notes.doubt(number, doubt);
-        } else if let Some(label) = stream.label().filter(|_| usage != Usage::Unknown) {
+        } else if let Some(label) = stream.label().filter(|_| is_used) {
             notes.doubt(
                 number,
                 format_args!("it calls itself {label}, and is used as something else"),

@@ -74,7 +74,8 @@ impl Checker<'_> {
                 self.measurer.reader.note_oddity();
             }
             progress.definitions.note_stream(stream)?;
-            Box::pin(self.check_readings(stream, &line, usage, opened_with)).await?;
+            let is_used = progress.makes_use(usage);
+            Box::pin(self.check_readings(stream, &line, is_used, opened_with)).await?;
         }
         Ok(line)
     }

@@ -8,9 +8,10 @@ use super::stream::Line;
 use super::{Checker, Progress};
 use crate::error::Result;
 use crate::measure::Usage;
+use crate::measure::image::signature;
 use crate::read::Reader;
 use crate::read::references::Reach;
-use crate::read::stream::Stream;
+use crate::read::stream::{Chain, Stream};
 use crate::read::structure::{Placed, TRAILER_KEYWORD};
 use crate::read::syntax::{Keep, Lexer, Parser, Token, is_space};
 use crate::read::text::{HEADER_BYTES, Header, OBJ};
@@ -100,7 +101,7 @@ impl Checker<'_> {
                 }
                 // A parser that scans the file decodes these two kinds, whether they are used or not.
                 if stream.is_cross_reference() || stream.may_be_container() {
-                    Box::pin(self.check_readings(&stream, &line, Usage::Unknown, false)).await?;
+                    Box::pin(self.check_readings(&stream, &line, false, false)).await?;
                 }
                 line
             }
@@ -126,8 +127,12 @@ impl Checker<'_> {
         if !stream.chain.filters.is_empty() && !reader.file.is_encrypted() {
             stream.data.end = stream.overshoot(reader.file.input.len).end;
         }
-        let plan = stream.chain.forgiving_plan();
-        let mut line = self.measure(&stream, &stream.chain, plan, Usage::Unknown, None).await?;
+        // The images of an encrypted attachment are noise to us, and noise has any size.
+        let unfiltered = Chain::default();
+        let chain =
+            if is_noise_for_codec(reader, &stream).await? { &unfiltered } else { &stream.chain };
+        let mut line =
+            self.measure(&stream, chain, chain.forgiving_plan(), Usage::Unknown, None).await?;
         self.count_members(&stream, &mut line, progress).await?;
         if let Some(fault) = &stream.chain.fault {
             line.report.refusal.get_or_insert_with(|| Box::new(fault.into()));
@@ -136,6 +141,16 @@ impl Checker<'_> {
         stream.data = data;
         Ok(Some((stream, line)))
     }
+}
+
+/// Whether the one filter of `stream` is a codec that reads a size from its data, and that is no image.
+async fn is_noise_for_codec(reader: &mut Reader<'_>, stream: &Stream) -> Result<bool> {
+    let [filter] = stream.chain.filters[..] else { return Ok(false) };
+    if !matches!(filter.name(), "DCTDecode" | "JPXDecode" | "JBIG2Decode") {
+        return Ok(false);
+    }
+    let front = reader.front::<{ signature::BYTES }>(stream).await?;
+    Ok(front.is_some_and(|front| signature::begins_no_image(&front)))
 }
 
 #[derive(Clone, Copy, PartialEq)]

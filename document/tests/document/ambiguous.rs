@@ -197,6 +197,18 @@ fn a_label_excuses_nothing_in_a_stream_that_is_used_as_something_else() {
 }
 
 #[test]
+fn an_attachment_passes_though_it_has_noise_for_images_and_labels_on_our_numbers() {
+    let mut attached = Pdf::default();
+    let large_page = [&[0x81; 4][..], &[48, 0, 1, 0, 0, 0, 19], &[0x7f; 19]].concat();
+    attached.stream(5, "/Type/XRef", b"").stream(7, "/Filter/JBIG2Decode", &large_page);
+    let file = page().stream(6, "/Type/EmbeddedFile", &attached.bytes).with_table(ROOT);
+    assert_passes(&file);
+    assert_passes(&[&file[..], b"junk"].concat());
+    let listed = page().stream(7, "/Filter/JBIG2Decode", &large_page).with_table(ROOT);
+    assert_eq!(uploaded(&listed).outcome(), Outcome::ImageSizeLimit);
+}
+
+#[test]
 fn an_image_whose_size_a_decoder_may_read_otherwise_is_ambiguous() {
     let drawn = |codec: &str, data: &[u8]| {
         let mut sketch = Sketch::default();

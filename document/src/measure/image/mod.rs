@@ -24,7 +24,7 @@ mod jpeg;
 mod jpx;
 mod jpx_style;
 mod records;
-mod signature;
+pub(crate) mod signature;
 pub(crate) mod window;
 
 pub use crate::image_size::Image;

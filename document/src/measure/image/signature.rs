@@ -2,7 +2,7 @@
 //! whatever the filter says.
 
 /// How many are looked at.
-pub(super) const BYTES: usize = 8;
+pub(crate) const BYTES: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Signature {
@@ -40,4 +40,9 @@ impl Signature {
             _ => Self::None,
         }
     }
+}
+
+/// Whether `front` begins no image of any format. JBIG2 has no signature, and begins with a small number.
+pub(crate) fn begins_no_image(front: &[u8]) -> bool {
+    Signature::of(front) == Signature::None && !front.starts_with(&[0, 0])
 }

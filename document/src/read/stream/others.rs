@@ -75,19 +75,29 @@ impl Reader<'_> {
     /// Whether its first filter is Flate, and its data begins with no zlib header, sound or not.
     async fn lacks_zlib_header(&mut self, stream: &Stream) -> Result<bool> {
         let first = stream.chain.filters.iter().find(|filter| filter.name() != "Crypt");
-        let (Some("FlateDecode"), Ok(mut plain)) = (first.map(Filter::name), stream.plain()) else {
-            return Ok(false);
-        };
-        let all = plain.range();
-        if all.end - all.start <= 2 {
+        if first.map(Filter::name) != Some("FlateDecode") {
             return Ok(false);
         }
-        let mut header = [0; 2];
-        for (byte, at) in header.iter_mut().zip(all) {
+        let Some([method, flags, _]) = self.front(stream).await? else { return Ok(false) };
+        // Lenient mode gets past wrong check bits or too large a window, but not past both.
+        let is_checked = u16::from_be_bytes([method, flags]).is_multiple_of(31);
+        Ok(method % 16 != 8 || (method >> 4 > 7 && !is_checked))
+    }
+
+    /// The first bytes that the filters of `stream` get, if it has so many.
+    pub(crate) async fn front<const N: usize>(
+        &mut self,
+        stream: &Stream,
+    ) -> Result<Option<[u8; N]>> {
+        let Ok(mut plain) = stream.plain() else { return Ok(None) };
+        let all = plain.range();
+        if all.end - all.start < N as u64 {
+            return Ok(None);
+        }
+        let mut front = [0; N];
+        for (byte, at) in front.iter_mut().zip(all) {
             *byte = plain.piece(&mut self.file.input, self.budget, at..at + 1).await?[0];
         }
-        // Lenient mode gets past wrong check bits or too large a window, but not past both.
-        let is_checked = u16::from_be_bytes(header).is_multiple_of(31);
-        Ok(header[0] % 16 != 8 || (header[0] >> 4 > 7 && !is_checked))
+        Ok(Some(front))
     }
 }
