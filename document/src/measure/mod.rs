@@ -26,9 +26,9 @@ use std::collections::BTreeMap;
 /// By default, 262,144 members are read at no cost to the rest of a check. A file can list far more than its
 /// size pays for, so this does not grow with it.
 const LIMIT_BYTES_PER_MEMBER: u64 = 512;
-/// A budget's allowance for seeking is meant for the largest object streams. A small file gets a third of it.
-const SEEKING_PER_LIMIT_BYTE: u64 = 5;
-const SEEKING_PER_FILE_BYTE: u64 = 32;
+/// A budget's allowance for seeking is meant for the largest object streams. A small file gets under half.
+const SEEKING_PER_LIMIT_BYTE: u64 = 7;
+const SEEKING_PER_FILE_BYTE: u64 = 16;
 
 /// What is left of all that measuring a file may do without a charge to the budget.
 pub(crate) struct Allowance {

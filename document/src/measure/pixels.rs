@@ -12,7 +12,7 @@ const PER_FILE_BYTE: u64 = 1032;
 const PER_LIMIT_BYTE: u64 = 4;
 /// The pixels that a unit of work buys. Brotli may make each of them from a code of its own that takes no bits.
 const PER_UNIT: u64 = 12;
-const PER_UNIT_OF_BROTLI: u64 = 2;
+const PER_UNIT_OF_BROTLI: u64 = 1;
 
 /// The pixels that are left to a file.
 pub(super) struct Pixels(u64);

@@ -18,7 +18,7 @@ use std::ops::Range;
 /// The longest operand whose text a listener gets.
 const MAX_HEARD: u64 = 64 << 10;
 /// The work of holding an inline image to the limit, and to the rules for its dictionary.
-const IMAGE_WORK: u64 = 320;
+const IMAGE_WORK: u64 = 448;
 
 /// What the scanner has found. Events come in the order of the content, and every token is in one.
 #[derive(Clone, Copy, Debug, PartialEq)]
