@@ -239,10 +239,13 @@ impl<'w, 'a> Early<'w, 'a> {
 
     /// The other ways in which parsers take `stream`, if this is the check of an upload.
     pub(super) async fn others(&mut self, stream: &Stream) -> Result<Vec<Other>> {
-        if !self.checker.options.upload || stream.chain.has_codec() {
+        let is_ours = self.is_ours();
+        let reader = &mut self.checker.measurer.reader;
+        let is_refused =
+            is_ours && reader.notes.as_ref().is_some_and(|notes| notes.doubt.is_some());
+        if !self.checker.options.upload || is_refused || stream.chain.has_codec() {
             return Ok(Vec::new());
         }
-        let reader = &mut self.checker.measurer.reader;
         let mut others = reader.other_inputs(stream).await?;
         others.extend(reader.other_outputs(stream).await?);
         Ok(others)
@@ -256,7 +259,7 @@ impl<'w, 'a> Early<'w, 'a> {
     ) -> Result<()> {
         let reader = &mut self.checker.measurer.reader;
         let free = reader.budget.already_paid(u64::MAX);
-        let own = free.child(reader.file.settings.max_lookup()).named(Setting::MaxLookup);
+        let own = free.child(reader.file.settings.max_decoded()).named(Setting::MaxDecoded);
         let plan = stream.chain.forgiving_plan();
         let result = match plan {
             Ok(plan) => reader.charging(&own).run(stream, &plan, 0, sink).await.result,

@@ -100,6 +100,37 @@ fn an_image_may_not_lie_across_the_streams_of_a_page() {
 }
 
 #[test]
+fn a_part_that_some_end_inside_a_string_puts_the_next_out_of_step() {
+    let file = |first: &str| {
+        let mut sketch = Sketch::default();
+        let form = sketch.form("", "q Q");
+        let parts = [first, "% ) /X Do\nn"].map(|part| sketch.raw_stream("", part.as_bytes()));
+        sketch.with_pages(
+            &format!("/Resources<</XObject<</X {form}>>>>/Contents[{}]", parts.join(" ")),
+            1,
+        )
+    };
+    assert_eq!(uploaded(&file("(the end) Tj")).error(), None);
+    for first in ["(\nendstream\n) Tj", "(\nendstream\n)"] {
+        assert_ambiguous(&file(first), "operations that some parsers run");
+    }
+}
+
+#[test]
+fn an_operation_may_not_begin_in_another_reading_of_the_part_before() {
+    for (begun, rest, words) in [
+        ("BI /W 25000/H 25000 ", "ID x EI", "an inline image has no clear beginning"),
+        ("/P ", "scn 0 0 9 9 re f", "believes its /Length is left with a resource's name"),
+    ] {
+        let first = format!("q Q\nendstream\nendobj\n{begun}");
+        let mut pdf = Pdf::with_page("[]");
+        pdf.object(3, "<</Type/Page/Contents[5 0 R 6 0 R]/Resources<</Pattern<</P 7 0 R>>>>>>");
+        pdf.object(5, format!("<</Length {}>>stream\n{first}", first.len()));
+        assert_ambiguous(&pdf.stream(6, "", rest.as_bytes()).with_table(ROOT), words);
+    }
+}
+
+#[test]
 fn shared_content_is_judged_with_the_resources_of_each_page() {
     let in_string = [image("/W 1/H 1/BPC 8/CS/G", b"x"), b"(EI /X Do ) n".to_vec()].concat();
     for content in [&in_string[..], b"/X 1 w Do", b"(X) Do", b"/X Do1", b"/X\x80Do"] {

@@ -37,7 +37,7 @@ impl Source {
 }
 
 #[derive(Default)]
-pub(in crate::check) struct Carried {
+pub(crate) struct Carried {
     /// By the offset of the stream's object.
     streams: BTreeMap<u64, (Source, Checked, Arc<Counts>)>,
     weight: u64,

@@ -138,17 +138,16 @@ impl Walk<'_, '_> {
             source = self.file.progress.carried.is_some().then(|| Source::of(&stream));
             scan.add(&mut self.file, &stream).await?;
             others.extend(self.file.others(&stream).await?);
+            if !others.is_empty() {
+                // Another reading may end inside a string or a comment.
+                scan.allow_for_drift();
+            }
             if scan.is_at_rest() {
                 break;
             }
         }
         let mut can_be_kept = scan.is_at_rest() && parts.len() + 1 == count;
-        let mut counts = scan.finish(&mut self.file)?;
-        if !others.is_empty() {
-            // Another reading may end inside a string or a comment.
-            counts.edges.drift = counts.edges.drift.max(Drift::Possible);
-        }
-        let counts = Arc::new(counts);
+        let counts = Arc::new(scan.finish(&mut self.file)?);
 
         for other in others {
             let tally = Tally::new(&content.scope, &self.fonts, pen);

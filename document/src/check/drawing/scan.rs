@@ -4,7 +4,7 @@ use super::counts::{Counts, Edges};
 use super::ledger::{Cost, Ledger};
 use super::pen::Pen;
 use super::steps;
-use super::tally::Tally;
+use super::tally::{NO_BEGINNING, Tally};
 use crate::check::early::{Early, Step};
 use crate::error::Result;
 use crate::measure::Usage;
@@ -98,16 +98,28 @@ impl<'t, 'a> Scan<'t, 'a> {
         Ok(())
     }
 
+    pub(super) fn allow_for_drift(&mut self) {
+        self.scanner.allow_for_drift();
+    }
+
     /// Scans a stream as another parser takes it.
     pub(super) async fn add_other(&mut self, file: &mut Early<'_, '_>, other: &Other) -> Step<()> {
         self.object = other.stream.number;
         let ledger = file.ledger().clone();
-        Ok(file.decode_other(other, |chunk| self.feed(chunk, &ledger)).await?)
+        file.decode_other(other, |chunk| self.feed(chunk, &ledger)).await?;
+        self.paying(|scanner, budget, tally| scanner.end_part(budget, tally))?;
+        if self.tally.has_named_resource() {
+            let what = format!("a parser that {} is left with a resource's name", other.how);
+            file.doubt(self.object, &what);
+        }
+        Ok(())
     }
 
     pub(super) fn finish(mut self, file: &mut Early<'_, '_>) -> Result<Counts> {
         self.paying(|scanner, budget, tally| scanner.finish_to(budget, tally))?;
-        if let Some(doubt) = self.scanner.doubt().or(self.tally.doubt) {
+        let may_be_image = self.tally.has_bare_data && self.scanner.drift() > Drift::None;
+        let doubt = self.tally.doubt.or(may_be_image.then_some(NO_BEGINNING));
+        if let Some(doubt) = self.scanner.doubt().or(doubt) {
             file.doubt(self.object, doubt);
         }
         let edges = Edges { drift: self.scanner.drift(), ..self.edges };

@@ -27,6 +27,8 @@ const NEW_TABLE_WORK: u64 = 16 << 10;
 const NAMING_BYTES: u64 = 4;
 const OPERATION_BYTES: u64 = 2;
 
+pub(super) const NO_BEGINNING: &str = "an inline image has no clear beginning";
+
 /// The kinds of resource that may have content of their own.
 const DRAWING_KINDS: [Kind; 4] = [Kind::XObject, Kind::Pattern, Kind::GraphicsState, Kind::Font];
 
@@ -52,6 +54,8 @@ pub(super) struct Tally<'a> {
     pub(super) work: u64,
     /// The first operation that parsers read in different ways.
     pub(super) doubt: Option<&'static str>,
+    /// Whether it has had an `ID` that no `BI` has led to.
+    pub(super) has_bare_data: bool,
 }
 
 impl Listener for Tally<'_> {
@@ -110,6 +114,7 @@ impl<'a> Tally<'a> {
             device_colours: 0,
             work: 0,
             doubt: None,
+            has_bare_data: false,
         }
     }
 
@@ -154,6 +159,11 @@ impl<'a> Tally<'a> {
     /// The last name among the operands so far, without its slash.
     pub(super) fn last_name(&self) -> Option<&[u8]> {
         self.operands.names[self.operands.name_count.min(2).checked_sub(1)?].get(1..)
+    }
+
+    /// Whether an operator that came next would find a resource among the operands so far.
+    pub(super) fn has_named_resource(&mut self) -> bool {
+        self.last_name().map(Vec::from).is_some_and(|name| self.may_use(&name))
     }
 
     /// Whether the name of some resource may begin with `front`.
@@ -257,12 +267,10 @@ impl<'a> Tally<'a> {
     fn unknown(&mut self, word: &[u8]) {
         self.add_steps(steps::UNKNOWN);
         let holds = |known: &[u8]| word.windows(known.len()).any(|part| part == known);
+        self.has_bare_data |= word == b"ID";
         if word.starts_with(b"ID") && self.operands.name_count > 1 {
-            self.doubt.get_or_insert("an inline image has no clear beginning");
-        } else if let Some(name) = self.last_name()
-            && USING_OPERATORS.into_iter().any(holds)
-            && self.may_use(&Vec::from(name))
-        {
+            self.doubt.get_or_insert(NO_BEGINNING);
+        } else if USING_OPERATORS.into_iter().any(holds) && self.has_named_resource() {
             self.doubt.get_or_insert("an operator that names a resource touches the next token");
         }
     }

@@ -22,7 +22,7 @@ struct Body {
 
 /// A member of an object stream.
 #[derive(Clone, Copy)]
-pub(in crate::check) struct Member {
+pub(crate) struct Member {
     index: u32,
     number: u32,
 }
@@ -37,7 +37,7 @@ pub(super) struct Definition {
 }
 
 #[derive(Default)]
-pub(in crate::check) struct Definitions {
+pub(crate) struct Definitions {
     objects: Vec<Body>,
     containers: Vec<(Body, Vec<Member>)>,
     members: usize,
@@ -46,7 +46,7 @@ pub(in crate::check) struct Definitions {
     /// The number and the filters of each stream whose filters come by reference, by where it is.
     pub(super) indirect: BTreeMap<u64, (u32, Vec<Filter>)>,
     /// The first `obj` with a dictionary whose number we cannot read.
-    pub(in crate::check) nameless: Option<u64>,
+    pub(crate) nameless: Option<u64>,
     /// Whether there were more than are kept.
     pub(super) has_overflowed: bool,
 }
@@ -106,7 +106,7 @@ fn keep<T>(list: &mut Vec<T>, item: T) -> Result<bool> {
 }
 
 impl Definitions {
-    pub(in crate::check) fn note_object(&mut self, header: Header, file: &File) -> Result<()> {
+    pub(crate) fn note_object(&mut self, header: Header, file: &File) -> Result<()> {
         let body = Body::of(header);
         if !keep(&mut self.objects, body)? {
             // What a save has replaced is seldom needed, and a large file may have millions.
@@ -115,12 +115,12 @@ impl Definitions {
         Ok(())
     }
 
-    pub(in crate::check) fn note_trailer(&mut self, at: u64) -> Result<()> {
+    pub(crate) fn note_trailer(&mut self, at: u64) -> Result<()> {
         self.has_overflowed |= !keep(&mut self.trailers, at)?;
         Ok(())
     }
 
-    pub(in crate::check) fn note_stream(&mut self, stream: &Stream) -> Result<()> {
+    pub(crate) fn note_stream(&mut self, stream: &Stream) -> Result<()> {
         if stream.chain.is_indirect {
             let known = (stream.number, stream.chain.filters.clone());
             self.indirect.insert(stream.header.offset, known);
@@ -129,7 +129,7 @@ impl Definitions {
     }
 
     /// Adds a member to those of one container.
-    pub(in crate::check) fn gather(&mut self, members: &mut Vec<Member>, index: u64, number: u64) {
+    pub(crate) fn gather(&mut self, members: &mut Vec<Member>, index: u64, number: u64) {
         // A number is cut down to 32 bits, as in a parser.
         let member = Member { index: index as u32, number: number as u32 };
         let has_room =
@@ -139,7 +139,7 @@ impl Definitions {
     }
 
     /// Keeps the `members` of `stream` that `table` does not have there.
-    pub(in crate::check) fn note_members(
+    pub(crate) fn note_members(
         &mut self,
         stream: &Stream,
         mut members: Vec<Member>,

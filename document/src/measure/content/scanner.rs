@@ -174,6 +174,15 @@ impl Scanner {
         self.watch.as_ref()?.doubt
     }
 
+    /// Notes that some parser may be out of step from here on.
+    pub(crate) fn allow_for_drift(&mut self) {
+        let Some(watch) = &mut self.watch else { return };
+        if watch.lookout.drift == Drift::None {
+            watch.shown = self.window.end();
+        }
+        watch.lookout.raise(Drift::Possible);
+    }
+
     /// Whether it would have had a doubt with other resources.
     pub(crate) fn has_near_miss(&self) -> bool {
         self.watch.as_ref().is_some_and(|watch| watch.lookout.has_near_miss)

@@ -2,9 +2,13 @@
 
 use super::{Chain, Stream};
 use crate::error::Result;
+use crate::read::io::Needle;
 use crate::read::reader::Reader;
+use memchr::memmem::Finder;
 use pdfbound::Filter;
 use std::ops::Range;
+
+static END: Needle = Needle::new(|| Finder::new("endstream"));
 
 /// A stream as some other parser takes it.
 pub(crate) struct Other {
@@ -54,6 +58,9 @@ impl Reader<'_> {
         let mut others = Vec::new();
         let mut add = |stream: Stream, how: &'static str| others.push(Other { stream, how });
         let filters = &stream.chain.filters;
+        if let Some(end) = self.text().find(stream.data.clone(), &END).await? {
+            add(stream.over(stream.data.start..end), "ends it at the first endstream");
+        }
         if stream.chain.passes_data_on() {
             let overshoot = stream.overshoot(self.file.input.len);
             if !overshoot.is_empty() {
