@@ -182,6 +182,12 @@ impl<'w, 'a> Early<'w, 'a> {
                 }
                 if let (Ok((_, parsed)), Some(notes)) = (&read, &mut reader.notes) {
                     notes.look_at(number, parsed);
+                    if !notes.is_odd
+                        && parsed.stream.is_none()
+                        && !reader.text().has_plain_end(parsed.end).await?
+                    {
+                        reader.note_oddity();
+                    }
                 }
                 read.map(|(_, parsed)| (parsed.value, parsed.stream.is_some()))
             }

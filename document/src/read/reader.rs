@@ -2,7 +2,7 @@
 
 use super::encryption::Encryption;
 use super::structure::Placed;
-use super::syntax::{Keep, Parsed, Parser};
+use super::syntax::{Damage, Doubt, Keep, Parsed, Parser};
 use super::text::{Header, PDF, Text};
 use super::{File, Notes};
 use crate::error::{Error, Result};
@@ -139,7 +139,15 @@ impl<'a> Reader<'a> {
     /// Parses an object that the table places in the body of the file.
     pub(crate) async fn read(&mut self, object: Placed, keep: Keep) -> Result<(Header, Parsed)> {
         let header = self.enter(object).await?;
-        Ok((header, self.text().parse(Parser::for_object(header.body, keep)).await?))
+        let mut parsed = self.text().parse(Parser::for_object(header.body, keep)).await?;
+        // It is not the file that is cut short, but a string that has swallowed the rest of it.
+        if parsed.damage == Damage::CutShort
+            && self.notes.is_some()
+            && Box::pin(self.text().has_object_end(header.body)).await?
+        {
+            parsed.doubt.get_or_insert(Doubt::Unclosed);
+        }
+        Ok((header, parsed))
     }
 
     /// The objects in the body of the file, in the file's order.

@@ -136,7 +136,12 @@ fn content_after_damage_is_ambiguous_where_a_parser_reads_on() {
 
 #[test]
 fn a_dictionary_that_a_parser_reads_past_is_ambiguous_if_it_is_used() {
-    for (text, words) in [("<</A>>", "a key that has no value"), ("<</A 1", "a closing bracket")] {
+    for (text, words) in [
+        ("<</A>>", "a key that has no value"),
+        ("<</A 1", "a closing bracket"),
+        ("<</A 1(/B 2)>>", "a string stands in the place of a key"),
+        ("<</A 1(>>", "a closing bracket"),
+    ] {
         let file = |contents: &str| Pdf::with_page(contents).object(5, text).with_table(ROOT);
         assert_eq!(forgiven(&file("[]")).error(), None);
         let error = forgiven(&file("5 0 R")).error().unwrap_or_default();
@@ -159,6 +164,7 @@ fn an_object_whose_number_is_behind_a_comment_is_ambiguous_where_the_table_is_od
 fn a_page_outside_the_tree_is_priced_only_where_a_parser_may_look_for_one() {
     let file = with_ring(page()).object(6, COSTLY_PAGE).with_table(ROOT);
     assert_passes(&file);
+    assert_ambiguous(&replaced(&file, "endobj\n4 0", "endobj\x004 0"), "may take it for a page");
     let mut unlisted = with_ring(page());
     unlisted.object(6, COSTLY_PAGE).rows.remove(&6);
     for file in [file, unlisted.with_table(ROOT)] {

@@ -91,7 +91,7 @@ struct Walk<'w, 'a> {
     /// The object number of the page, for what has none of its own.
     page: u32,
     /// The numbers of all kids of the page tree so far.
-    visited: Vec<u32>,
+    visited: Vec<u64>,
     /// Whether a node of the tree has lacked its type or its pages.
     has_odd_tree: bool,
     /// Whether the catalog asks parsers to make the appearances of fields again.

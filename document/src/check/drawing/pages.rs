@@ -37,7 +37,7 @@ impl Walk<'_, '_> {
         let mut strays = self.file.other_pages(self.has_odd_tree).await?;
         self.visited.sort_unstable();
         strays.retain(|page| {
-            page.number().is_some_and(|it| self.visited.binary_search(&it).is_err())
+            page.number().is_some_and(|it| self.visited.binary_search(&it.into()).is_err())
         });
         if strays.is_empty() {
             return Ok(());
@@ -72,7 +72,7 @@ impl Walk<'_, '_> {
         while let Some(visit) = pages.next(&mut self.file, &mut self.resources).await? {
             self.page = pages.latest().unwrap_or(self.page);
             self.visited.try_reserve(1)?;
-            self.visited.push(self.page);
+            self.visited.push(self.page.into());
             let is_ours = self.file.is_ours();
             let ledger = self.file.ledger();
             ledger.add_visit(self.page)?;

@@ -51,8 +51,9 @@ struct Scan<'a> {
     reading: Reading,
     /// Where the rivals that are in force lie, by their numbers.
     rivals: BTreeMap<u32, u64>,
-    /// The numbers, and the trailer as `None`, whose rivals have come since the last reading.
-    fresh: BTreeSet<Option<u32>>,
+    /// The numbers whose rivals have come since the last reading, and whether a rival trailer has.
+    fresh: BTreeSet<u32>,
+    has_fresh_trailer: bool,
     /// Whether anything that was used has changed since then.
     has_changed: bool,
     carried: Option<Carried>,
@@ -106,6 +107,7 @@ impl Checker<'_> {
                 reading: if is_remote { Reading::Remote } else { Reading::Likely },
                 rivals: BTreeMap::new(),
                 fresh: BTreeSet::new(),
+                has_fresh_trailer: false,
                 has_changed: false,
                 carried: Some(Carried::default()),
             };
@@ -186,7 +188,7 @@ impl Scan<'_> {
     async fn take(&mut self, definition: Definition, is_ours: bool) -> Result<()> {
         let Definition { offset, number, location } = definition;
         self.budget.charge_work(DEFINITION_WORK)?;
-        if self.fresh.contains(&Some(number)) {
+        if self.fresh.contains(&number) {
             self.price().await?;
         }
         let table = &mut self.view.file.table;
@@ -200,16 +202,16 @@ impl Scan<'_> {
             return Ok(());
         }
         self.rivals.insert(number, offset);
-        self.fresh.insert(Some(number));
+        self.fresh.insert(number);
         // A member is lost with its container.
         if let Location::Packed { container, .. } = location {
-            self.fresh.insert(Some(container));
+            self.fresh.insert(container);
         }
         Ok(())
     }
 
     async fn take_trailer(&mut self, trailer: Trailer) -> Result<()> {
-        if self.fresh.contains(&None) {
+        if self.has_fresh_trailer {
             self.price().await?;
         }
         self.has_changed |= !trailer.is_like_ours || !self.view.has_own_trailer();
@@ -221,13 +223,14 @@ impl Scan<'_> {
         if trailer.has_root {
             self.view.file.trailer = Some(trailer.offset);
         }
-        self.fresh.insert(None);
+        self.has_fresh_trailer = true;
         Ok(())
     }
 
     /// Prices the table so far, unless it is like one that has been priced.
     async fn price(&mut self) -> Result<()> {
         self.fresh.clear();
+        self.has_fresh_trailer = false;
         if !std::mem::take(&mut self.has_changed) || self.notes.doubt.is_some() {
             return Ok(());
         }

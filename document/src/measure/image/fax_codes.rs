@@ -1,5 +1,7 @@
 //! The codes of ITU-T T.4. Each function reads from the top of `bits`, and gives the code's length.
 
+use std::sync::LazyLock;
+
 pub(super) const LONGEST_CODE: u32 = 13;
 
 /// Tables 2 and 3: the codes for white runs of 0 to 63, and then of 64, 128 and so on to 1,728.
@@ -38,33 +40,25 @@ const LONG: &str = "\
 /// For each value of the next bits, a run times 16 plus its code's length, or 0 for no code.
 type Table = [u16; 1 << LONGEST_CODE];
 
-static RUNS: [Table; 2] = [table(WHITE), table(BLACK)];
+/// They are built at first use, since they would add 32 KiB to every program.
+static RUNS: [LazyLock<Box<Table>>; 2] =
+    [LazyLock::new(|| table(WHITE)), LazyLock::new(|| table(BLACK))];
 
-const fn table(codes: &str) -> Table {
-    let mut table = [0; 1 << LONGEST_CODE];
-    add(&mut table, codes.as_bytes(), 0);
-    add(&mut table, LONG.as_bytes(), 1792);
+fn table(codes: &str) -> Box<Table> {
+    let mut table = Box::new([0; 1 << LONGEST_CODE]);
+    add(&mut table, codes, 0);
+    add(&mut table, LONG, 1792);
     table
 }
 
 /// Enters a list of codes, of which the first stands for a run of `pixels`.
-const fn add(table: &mut Table, mut codes: &[u8], mut pixels: u16) {
-    while !codes.is_empty() {
-        let (mut code, mut len) = (0, 0);
-        while let [digit, rest @ ..] = codes {
-            codes = rest;
-            if *digit == b' ' {
-                break;
-            }
-            code = code * 2 + (*digit - b'0') as usize;
-            len += 1;
-        }
-        let mut index = code << (LONGEST_CODE - len);
-        while index < (code + 1) << (LONGEST_CODE - len) {
-            assert!(table[index] == 0, "one code is the start of another");
-            table[index] = pixels * 16 + len as u16;
-            index += 1;
-        }
+fn add(table: &mut Table, codes: &str, mut pixels: u16) {
+    for digits in codes.split(' ') {
+        let code = digits.bytes().fold(0, |code, digit| code * 2 + usize::from(digit - b'0'));
+        let spare = LONGEST_CODE as usize - digits.len();
+        let entries = &mut table[code << spare..(code + 1) << spare];
+        debug_assert!(entries.iter().all(|&entry| entry == 0), "one code is the start of another");
+        entries.fill(pixels * 16 + digits.len() as u16);
         pixels += if pixels < 64 { 1 } else { 64 };
     }
 }

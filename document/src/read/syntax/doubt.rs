@@ -20,6 +20,8 @@ pub(crate) enum Doubt {
     Unclosed,
     /// A dictionary's last key has no value. Poppler takes the bracket for one, and reads on.
     LacksValue,
+    /// A string stands where a key should. PDFium drops its bracket, and reads the rest as entries.
+    StringForKey,
 }
 
 /// Whether `name` is a key that says how a stream is decoded, or leads to something that is drawn.
@@ -46,7 +48,7 @@ impl Doubt {
         let entries = value.entries();
         if entries.len() > 1 {
             let mut sorted = Vec::from_iter(entries);
-            sorted.sort_by_key(|(key, _)| (key.len(), key));
+            sorted.sort_unstable_by_key(|(key, _)| (key.len(), key));
             for pair in sorted.windows(2) {
                 let [(key, first), (again, second)] = [pair[0], pair[1]];
                 if key == again && first != second && matters(key, [first, second]) {
@@ -79,6 +81,7 @@ impl fmt::Display for Doubt {
             }
             Self::Dropped => f.write_str("a value is out of its place"),
             Self::LacksValue => f.write_str("a dictionary ends in a key that has no value"),
+            Self::StringForKey => f.write_str("a string stands in the place of a key"),
             Self::Unclosed => f.write_str("it lacks a closing bracket"),
         }
     }

@@ -228,6 +228,12 @@ impl Builder {
             Token::Name(text) if self.awaits_key()? => return self.take_key(text).map(|()| false),
             Token::Name(text) if wanted => Value::Name(self.copy(&spelling::name(text))?),
             Token::Real(text) if wanted => Value::Real(spelling::real(text)),
+            Token::Literal(text) | Token::Hex(text) if self.is_at_key() => {
+                if lexed.cut || text.contains(&b'/') || text.contains(&b'>') {
+                    self.doubt.get_or_insert(Doubt::StringForKey);
+                }
+                Value::Null
+            }
             Token::Literal(text) => self.string(text, spelling::literal)?,
             Token::Hex(text) => self.string(text, spelling::hex)?,
             Token::Name(_) | Token::Real(_) | Token::Integer(_) => Value::Null,
@@ -319,7 +325,11 @@ impl Builder {
         if self.open.is_empty() && matches!(self.value, Some(Value::Dictionary(_))) {
             self.begin(Next::Key)?;
         }
-        Ok(matches!(self.open.last(), Some(Frame { next: Next::Key, .. })))
+        Ok(self.is_at_key())
+    }
+
+    fn is_at_key(&self) -> bool {
+        matches!(self.open.last(), Some(Frame { next: Next::Key, .. }))
     }
 
     fn take_key(&mut self, text: &[u8]) -> Result<()> {

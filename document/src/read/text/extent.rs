@@ -168,6 +168,18 @@ impl Text<'_> {
         Ok(text[0].is_ascii_digit() && self.header_at(at).await?.is_some())
     }
 
+    /// Whether there is any `endobj` after `at`.
+    pub(crate) async fn has_object_end(&mut self, at: u64) -> Result<bool> {
+        Ok(self.find(at..self.input.len, &ENDOBJ).await?.is_some())
+    }
+
+    /// Whether `endobj` follows the value that ends at `at`, as a word that every parser finds.
+    pub(crate) async fn has_plain_end(&mut self, at: u64) -> Result<bool> {
+        let at = self.input.skip(self.budget, at, |byte| byte.is_ascii_whitespace()).await?;
+        let text = self.input.peek(self.budget, at..at + 7).await?;
+        Ok(text.strip_prefix(b"endobj").is_some_and(|rest| rest.trim_ascii().is_empty()))
+    }
+
     /// Whether the object whose data ends at `end` goes on with another `stream`. PdfPig takes the last.
     pub(crate) async fn has_second_stream(&mut self, end: u64) -> Result<bool> {
         let at = self.input.skip(self.budget, end, is_space).await?;
