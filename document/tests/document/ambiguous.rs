@@ -116,7 +116,9 @@ fn an_old_revision_is_a_rival_only_where_the_table_is_odd() {
 #[test]
 fn a_repair_of_cross_reference_data_makes_the_table_odd() {
     let mut pdf = with_ring(page());
-    pdf.object(6, "<</Type/Catalog/Pages 7 0 R>>").object(7, pdf::pages(8)).object(8, COSTLY_PAGE);
+    pdf.object(6, "<</Type/Catalog/Pages 7 0 R>>")
+        .object(7, pdf::pages(8))
+        .object(8, COSTLY_PAGE.replace("/Type/Page", ""));
     let mut file = pdf.stream(9, "", b"\ntrailer\n<</Root 6 0 R>>\n").with_xref_stream(ROOT);
     assert_passes(&file);
     let header = memchr::memmem::rfind(&file, b"\nstream\n").unwrap() + "\nstream\n".len();
@@ -165,6 +167,9 @@ fn a_page_outside_the_tree_is_priced_only_where_a_parser_may_look_for_one() {
     let file = with_ring(page()).object(6, COSTLY_PAGE).with_table(ROOT);
     assert_passes(&file);
     assert_ambiguous(&replaced(&file, "endobj\n4 0", "endobj\x004 0"), "may take it for a page");
+    let stray_bracket =
+        with_ring(page()).object(6, COSTLY_PAGE).with_xref_stream(&format!("{ROOT}/A]"));
+    assert_ambiguous(&stray_bracket, "may take it for a page");
     let mut unlisted = with_ring(page());
     unlisted.object(6, COSTLY_PAGE).rows.remove(&6);
     for file in [file, unlisted.with_table(ROOT)] {

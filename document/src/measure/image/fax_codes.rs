@@ -1,6 +1,6 @@
 //! The codes of ITU-T T.4. Each function reads from the top of `bits`, and gives the code's length.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 pub(super) const LONGEST_CODE: u32 = 13;
 
@@ -41,11 +41,10 @@ const LONG: &str = "\
 type Table = [u16; 1 << LONGEST_CODE];
 
 /// They are built at first use, since they would add 32 KiB to every program.
-static RUNS: [LazyLock<Box<Table>>; 2] =
-    [LazyLock::new(|| table(WHITE)), LazyLock::new(|| table(BLACK))];
+static RUNS: [OnceLock<Table>; 2] = [OnceLock::new(), OnceLock::new()];
 
-fn table(codes: &str) -> Box<Table> {
-    let mut table = Box::new([0; 1 << LONGEST_CODE]);
+fn table(codes: &str) -> Table {
+    let mut table = [0; 1 << LONGEST_CODE];
     add(&mut table, codes, 0);
     add(&mut table, LONG, 1792);
     table
@@ -65,7 +64,9 @@ fn add(table: &mut Table, codes: &str, mut pixels: u16) {
 
 /// The pixels of a run.
 pub(super) fn run(bits: u64, is_black: bool) -> Option<(i64, u32)> {
-    let entry = RUNS[usize::from(is_black)][(bits >> (64 - LONGEST_CODE)) as usize];
+    let codes = if is_black { BLACK } else { WHITE };
+    let entry = RUNS[usize::from(is_black)].get_or_init(|| table(codes))
+        [(bits >> (64 - LONGEST_CODE)) as usize];
     if entry == 0 { None } else { Some(((entry / 16).into(), (entry % 16).into())) }
 }
 

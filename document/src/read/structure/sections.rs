@@ -142,6 +142,7 @@ impl Reader<'_> {
             sections: starts,
             is_odd: sections.is_odd
                 || !next.is_null()
+                || !self.file.repairs().is_empty()
                 || i64::from(sections.table.last_number()) >= sections.size,
             drops_encryption: sections.names_encryption && !sections.is_encrypted,
         };
@@ -270,7 +271,8 @@ impl Reader<'_> {
         else {
             return absent();
         };
-        sections.is_odd |= rows.is_odd || !stream.is_cross_reference();
+        sections.is_odd |=
+            rows.is_odd || !stream.is_cross_reference() || stream.repairs().next().is_some();
         if let Some(fault) = self.read_rows(&stream, rows, &mut sections.table).await? {
             return broken(format!("the cross-reference stream at byte {at} {fault}"));
         }
