@@ -121,6 +121,7 @@ fn a_repair_of_cross_reference_data_makes_the_table_odd() {
         .object(8, COSTLY_PAGE.replace("/Type/Page", ""));
     let mut file = pdf.stream(9, "", b"\ntrailer\n<</Root 6 0 R>>\n").with_xref_stream(ROOT);
     assert_passes(&file);
+    assert_ambiguous(&replaced(&file, "endobj", "end<bj"), "a parser may take the trailer at byte");
     let header = memchr::memmem::rfind(&file, b"\nstream\n").unwrap() + "\nstream\n".len();
     file[header + 1] ^= 1;
     assert_ambiguous(&file, "a parser may take the trailer at byte");

@@ -9,7 +9,7 @@ use crate::read::io::Needle;
 use crate::read::reader::{Reader, TRAILER};
 use crate::read::references::Reach;
 use crate::read::stream::Stream;
-use crate::read::syntax::{Damage, Doubt, Keep, Lexer, Parser, Token};
+use crate::read::syntax::{Damage, Doubt, Keep, Lexer, Parser, Token, is_space};
 use crate::read::text::OBJ;
 use crate::{Repair, Value, prices};
 use memchr::memmem::Finder;
@@ -273,6 +273,8 @@ impl Reader<'_> {
         };
         sections.is_odd |=
             rows.is_odd || !stream.is_cross_reference() || stream.repairs().next().is_some();
+        let keyword = self.file.input.skip(self.budget, stream.data.end, is_space).await?;
+        sections.is_odd |= !self.text().has_plain_end(keyword + "endstream".len() as u64).await?;
         if let Some(fault) = self.read_rows(&stream, rows, &mut sections.table).await? {
             return broken(format!("the cross-reference stream at byte {at} {fault}"));
         }
