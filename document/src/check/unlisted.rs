@@ -173,7 +173,11 @@ async fn what_follows(reader: &mut Reader<'_>, at: u64) -> Result<Follows> {
 /// Whether one of the two places `before` an `obj` has a word for a number. That is no object to anyone.
 fn ends_in_word(before: &[u8]) -> bool {
     let words = before.rsplit(|&byte| is_space(byte)).filter(|word| !word.is_empty());
-    words.take(2).any(|word| word.iter().any(u8::is_ascii_alphabetic))
+    let is_word = |word: &[u8]| word.iter().any(u8::is_ascii_alphabetic);
+    // A slip may join the two numbers, and pdfminer.six takes what the table points at all the same.
+    let is_joined =
+        words.clone().next().is_some_and(|last| is_word(last) && last[0].is_ascii_digit());
+    !is_joined && words.take(2).any(is_word)
 }
 
 /// Whether a comment, or more than we look at, may lie between an `obj` and its number.

@@ -164,6 +164,15 @@ fn an_object_whose_number_is_behind_a_comment_is_ambiguous_where_the_table_is_od
 }
 
 #[test]
+fn what_only_other_parsers_can_read_is_ambiguous() {
+    let joined = replaced(&page().with_table(ROOT), "3 0 obj", "3x0 obj");
+    assert_ambiguous(&joined, "an object has a number that we cannot read");
+    let mut pdf = page();
+    pdf.stream(5, "/Filter/Paper", b"q Q").rows.remove(&5);
+    assert_ambiguous(&pdf.with_table(ROOT), "its content has a filter that cannot be used");
+}
+
+#[test]
 fn a_page_outside_the_tree_is_priced_only_where_a_parser_may_look_for_one() {
     let file = with_ring(page()).object(6, COSTLY_PAGE).with_table(ROOT);
     assert_passes(&file);

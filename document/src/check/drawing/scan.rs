@@ -68,6 +68,10 @@ impl<'t, 'a> Scan<'t, 'a> {
         self.object = stream.number;
         self.is_new = !file.has_checked(stream.number);
         self.tally.counts.filters += stream.chain.filters.len() as u64;
+        // In our own reading that is refused as unsupported. MuPDF takes the data as it is stored.
+        if stream.chain.fault.is_some() && !file.is_ours() {
+            file.doubt(self.object, "its content has a filter that cannot be used");
+        }
         if stream.chain.has_codec() {
             let seen = file.check(stream, Usage::Content, None).await?;
             self.tally.add_unknown(seen.bytes);
