@@ -13,7 +13,7 @@ use crate::read::Reader;
 use crate::read::references::Reach;
 use crate::read::stream::{Chain, Stream};
 use crate::read::structure::{Placed, TRAILER_KEYWORD};
-use crate::read::syntax::{Keep, Lexer, Parser, Token, is_space};
+use crate::read::syntax::{Keep, Lexer, Parser, Token, is_line_end, is_space};
 use crate::read::text::{HEADER_BYTES, Header, OBJ};
 use pdfbound::Outcome;
 
@@ -182,7 +182,6 @@ fn ends_in_word(before: &[u8]) -> bool {
 
 /// Whether a comment, or more than we look at, may lie between an `obj` and its number.
 fn may_end_in_comment(before: &[u8]) -> bool {
-    let is_line_end = |byte: &u8| matches!(byte, b'\r' | b'\n');
     let Some(last) = before.iter().rposition(|&byte| !is_space(byte) && !byte.is_ascii_digit())
     else {
         return true;

@@ -29,9 +29,11 @@ impl Pixels {
         image.bytes.saturating_add(image.height.min(image.bytes)).min(self.0)
     }
 
-    /// Takes some of the latest offer.
-    pub(super) fn take(&mut self, pixels: u64) {
-        self.0 -= pixels;
+    /// Takes up to `bytes` of `offer`, and says how many that is.
+    pub(super) fn take(&mut self, offer: u64, bytes: u64) -> u64 {
+        let taken = bytes.min(offer);
+        self.0 -= taken;
+        taken
     }
 }
 

@@ -113,8 +113,7 @@ impl Measurer<'_> {
         let mut sinks = Sinks { image, hash: wanted.sha256.then(Sha256::new), other };
         let layers = Layers::of(chain);
         let mut account = self.run(stream, plan, wanted, offer, layers, &mut sinks).await?;
-        let pixels = account.decoded_bytes.min(offer);
-        self.allowance.pixels.take(pixels);
+        let pixels = self.allowance.pixels.take(offer, account.decoded_bytes);
         if pixels > 0
             && account.error.as_ref().is_none_or(Error::is_local)
             && let Err(limit) = self.reader.work(pixels::work(pixels, chain))

@@ -45,7 +45,7 @@ pub(crate) struct Definitions {
     pub(super) trailers: Vec<u64>,
     /// The number and the filters of each stream whose filters come by reference, by where it is.
     pub(super) indirect: BTreeMap<u64, (u32, Vec<Filter>)>,
-    /// The first `obj` with a dictionary whose number we cannot read.
+    /// The first `obj` with a value whose number we cannot read.
     pub(crate) nameless: Option<u64>,
     /// Whether there were more than are kept.
     pub(super) has_overflowed: bool,

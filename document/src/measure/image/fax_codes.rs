@@ -56,7 +56,7 @@ fn add(table: &mut Table, codes: &str, mut pixels: u16) {
         let code = digits.bytes().fold(0, |code, digit| code * 2 + usize::from(digit - b'0'));
         let spare = LONGEST_CODE as usize - digits.len();
         let entries = &mut table[code << spare..(code + 1) << spare];
-        debug_assert!(entries.iter().all(|&entry| entry == 0), "one code is the start of another");
+        assert!(entries.iter().all(|&entry| entry == 0), "one code is the start of another");
         entries.fill(pixels * 16 + digits.len() as u16);
         pixels += if pixels < 64 { 1 } else { 64 };
     }

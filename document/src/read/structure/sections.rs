@@ -9,7 +9,7 @@ use crate::read::io::Needle;
 use crate::read::reader::{Reader, TRAILER};
 use crate::read::references::Reach;
 use crate::read::stream::Stream;
-use crate::read::syntax::{Damage, Doubt, Keep, Lexer, Parser, Token, is_space};
+use crate::read::syntax::{Damage, Doubt, Keep, Lexer, Parser, Token, is_line_end, is_space};
 use crate::read::text::OBJ;
 use crate::{Repair, Value, prices};
 use memchr::memmem::Finder;
@@ -26,16 +26,12 @@ fn offset(value: &Value) -> Option<u64> {
     value.as_integer()?.try_into().ok()
 }
 
-fn has_line_end(bytes: &[u8]) -> bool {
-    bytes.iter().any(|byte| b"\r\n".contains(byte))
-}
-
 /// Whether `tail` ends a line, and then has `startxref`, its offset and `%%EOF` each on one of its own.
 fn is_plain_tail(tail: &[u8]) -> bool {
-    let Some((_, tail)) = tail.split_at_checked(1).filter(|(first, _)| has_line_end(first)) else {
+    let Some((_, tail)) = tail.split_first().filter(|(first, _)| is_line_end(first)) else {
         return false;
     };
-    let lines = tail.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
+    let lines = tail.split(is_line_end).map(<[u8]>::trim_ascii);
     let lines = Vec::from_iter(lines.filter(|line| line.iter().any(|&byte| byte != 0)));
     matches!(lines[..], [b"startxref", offset, b"%%EOF"] if offset.iter().all(u8::is_ascii_digit))
 }
@@ -203,7 +199,7 @@ impl Reader<'_> {
     /// Reads a table whose rows begin at `at`, and returns its `/Prev`.
     async fn read_table(&mut self, at: u64, sections: &mut Sections) -> Result<Value> {
         let after_keyword = self.file.input.peek(self.budget, at..at + 2).await?;
-        sections.is_odd |= !has_line_end(after_keyword);
+        sections.is_odd |= !after_keyword.iter().any(is_line_end);
         let mut rows = TextRows::new(at, sections.base);
         let at = loop {
             let window = self.file.input.window(self.budget, rows.lexer.at()).await?;
@@ -215,7 +211,7 @@ impl Reader<'_> {
         };
         let keyword = at - "trailer".len() as u64;
         let before_keyword = self.file.input.peek(self.budget, keyword - 1..keyword).await?;
-        sections.is_odd |= !has_line_end(before_keyword);
+        sections.is_odd |= !before_keyword.iter().any(is_line_end);
         let trailer = self.text().parse(Parser::for_value(at, TRAILER)).await?;
         let Value::Dictionary(entries) = &trailer.value else {
             return broken(format!("the trailer at byte {at} is not a dictionary"));

@@ -2,7 +2,7 @@
 
 use super::{Location, Table};
 use crate::error::{Error, Result};
-use crate::read::syntax::{Lexer, Token, Window, is_space};
+use crate::read::syntax::{Lexer, Token, Window, is_line_end, is_space};
 use std::ops::Range;
 
 /// A row in the exact form of the standard, without its line end.
@@ -109,8 +109,7 @@ impl TextRows {
             // With no blanks, the line may have ended in the last window.
             self.is_odd |= blanks > 0 && text[..blanks].iter().all(|&byte| byte == b' ');
             let after = text[blanks + ROW_BYTES..].first_chunk::<2>();
-            self.is_odd |=
-                after.is_some_and(|after| !after.iter().any(|byte| b"\r\n".contains(byte)));
+            self.is_odd |= after.is_some_and(|after| !after.iter().any(is_line_end));
             self.lexer.advance(blanks + ROW_BYTES);
             self.next = self.store(offset, generation as u16, kind, table)?;
             return Ok(true);

@@ -42,3 +42,7 @@ pub(crate) fn is_regular(byte: u8) -> bool {
 pub(crate) fn is_space_to_some(byte: u8) -> bool {
     matches!(byte, 0x0b | 0x80 | 0xff)
 }
+
+pub(crate) fn is_line_end(byte: &u8) -> bool {
+    matches!(byte, b'\r' | b'\n')
+}

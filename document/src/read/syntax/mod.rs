@@ -8,7 +8,7 @@ mod lexer;
 mod parser;
 pub(crate) mod spelling;
 
-pub(crate) use characters::{Class, class, is_regular, is_space, is_space_to_some};
+pub(crate) use characters::{Class, class, is_line_end, is_regular, is_space, is_space_to_some};
 pub(crate) use doubt::Doubt;
 pub(crate) use lexer::{Lexer, Token, Window};
 pub(crate) use parser::{Damage, Keep, Parsed, Parser};
