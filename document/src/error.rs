@@ -1,7 +1,7 @@
 //! What can go wrong with a document.
 
 use crate::image_size::Image;
-use crate::{Advice, Spelling};
+use crate::{Advice, Refusal, Spelling};
 use pdfbound::outcomes::Setting;
 use pdfbound::{Cause, Outcome};
 use std::collections::TryReserveError;
@@ -32,6 +32,8 @@ pub enum Error {
     ImageTooLarge(Image, pdfbound::Error),
     /// This limit was passed on the page with this number, counted from 1.
     OnPage(u64, pdfbound::Error),
+    /// A [`ParserGuard`](crate::ParserGuard) has not admitted the file, for this reason.
+    Refused(Box<Refusal>),
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -48,6 +50,7 @@ impl Error {
                 Outcome::Unsupported
             }
             Self::ImageTooLarge(..) => Outcome::ImageSizeLimit,
+            Self::Refused(refusal) => refusal.outcome,
         }
     }
 
@@ -56,6 +59,7 @@ impl Error {
         match self {
             Self::Data(error) if error.outcome().is_limit() => Some(*error),
             Self::ImageTooLarge(_, limit) | Self::OnPage(_, limit) => Some(*limit),
+            Self::Refused(refusal) => refusal.limit,
             _ => None,
         }
     }
@@ -64,6 +68,7 @@ impl Error {
     pub fn advice(&self) -> Option<Advice> {
         match self {
             Self::NeedsPassword => Some(Advice::Password),
+            Self::Refused(refusal) => refusal.advice,
             Self::Data(error) if error.is_repairable() => Some(Advice::Lenient),
             _ => self.limit()?.setting().map(|(setting, value)| Advice::Raise(setting, value)),
         }
@@ -83,6 +88,7 @@ impl Error {
         match self {
             Self::Data(error) => error.without_setting().to_string(),
             Self::OnPage(page, limit) => format!("page {page}, {}", limit.without_setting()),
+            Self::Refused(refusal) => refusal.cause().to_owned(),
             Self::Io(error) => error.to_string(),
             Self::Broken(text) | Self::NotFound(text) | Self::Unsupported(text) => text.clone(),
             Self::Malformed(text) => (*text).to_owned(),

@@ -17,6 +17,7 @@
 //! | To | Use |
 //! |---|---|
 //! | accept or refuse a file | [`check()`], or [`check_ranges`] |
+//! | stand in front of a parser that reads the file itself | [`ParserGuard`] |
 //! | read a file, bytes in memory, or any other [`Source`] | [`Document`] |
 //! | read by range requests, or from a language without callbacks | [`RangeDocument`] |
 //! | price an image, a page's content or a character map, in a parser of your own | [`image`], [`content`], [`font`] |
@@ -34,6 +35,7 @@ mod advice;
 mod error;
 mod image_size;
 mod prices;
+mod refusal;
 mod repair;
 mod value;
 
@@ -46,14 +48,15 @@ mod check;
 mod faces;
 
 pub use advice::{Advice, Spelling};
-pub use check::{CheckOptions, CheckReport, Drawing, PageSize, Refusal, StreamReport};
+pub use check::{CheckOptions, CheckReport, Drawing, PageSize, StreamReport};
 pub use error::{Error, exit_status};
-pub use faces::{Document, RangeDocument, StreamOrNumber, check, check_ranges};
+pub use faces::{Document, ParserGuard, RangeDocument, StreamOrNumber, check, check_ranges};
 pub use measure::{content, font, image};
 pub use read::io::{Source, Step, Task};
 pub use read::objects::Object;
 pub use read::pages;
 pub use read::stream::{Data, Decoding, Stream, StreamReader};
 pub use read::structure::Location;
+pub use refusal::Refusal;
 pub use repair::Repair;
 pub use value::{Reference, Value};

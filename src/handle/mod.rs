@@ -69,6 +69,11 @@ impl Handle {
         self.inside(Account::already_paid(bytes))
     }
 
+    /// A child whose bytes reach this handle as work, as those of [`Budget::seeking`] do.
+    pub fn seeking(&self) -> Self {
+        self.inside(Account::seeking())
+    }
+
     fn inside(&self, account: Account) -> Self {
         let node = Node::new(account, &self.settings, Some(Arc::clone(&self.node)));
         Self { node: Arc::new(node), settings: self.settings }

@@ -144,6 +144,7 @@ fn budgets() -> Result<(), Error> {
     any((budget().decoded_bytes(), budget().work(), budget().limit(), budget().remaining()));
     any((budget().seeking(), any(Budget::default()).named(any(Setting::Budget))));
     any((Account::new(any(0), any(Setting::Budget)), Account::already_paid(any(0))));
+    any(Account::seeking());
     any_value::<&Account>().trip(any(Cause::Timeout));
     any_value::<&Account>().check()?;
     budget().spend(any(Cost::default()))?;

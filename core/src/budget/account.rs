@@ -82,6 +82,12 @@ impl Account {
         Self { onward: Onward::AllBut { paid: bytes }, ..Self::unlimited() }
     }
 
+    /// The account of [`Budget::seeking`](crate::Budget::seeking).
+    #[inline]
+    pub fn seeking() -> Self {
+        Self { onward: Onward::AsSeeking, ..Self::unlimited() }
+    }
+
     #[inline]
     pub(super) fn unlimited() -> Self {
         Self::new(u64::MAX, Setting::Budget)

@@ -155,7 +155,7 @@ impl<'a> Budget<'a> {
     /// its own, of 16 units for each byte of the limit, and only then draws on that of other work.
     #[inline]
     pub fn seeking(&self) -> Budget<'_> {
-        self.child(u64::MAX).changed(|level| level.account.onward = Onward::AsSeeking)
+        Budget::with_account(Account::seeking(), Some(self.level()))
     }
 
     /// A child with no limit, for a host that must get control back now and then, as on an event

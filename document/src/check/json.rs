@@ -1,6 +1,7 @@
 //! A check's report as the command line's JSON, so that every language has the same keys.
 
-use super::{CheckOptions, CheckReport, Drawing, PageSize, Refusal, StreamReport};
+use super::{CheckOptions, CheckReport, Drawing, PageSize, StreamReport};
+use crate::Refusal;
 use crate::measure::image::Image;
 use crate::{Advice, Repair};
 use serde::ser::{Serialize, SerializeMap, Serializer};

@@ -12,6 +12,9 @@
 //!
 //! In an upload, each step notes what parsers read in different ways, and goes on with our reading. The
 //! first such doubt refuses the file, unless a limit does. `readings` has the rules for a stream's data.
+//!
+//! A guard's check is that of an upload, for a parser whose filters are ours. Those limit each stream that
+//! the parser asks for, so it leaves out the streams that neither the structure nor the drawing depends on.
 
 mod drawing;
 mod early;
@@ -21,7 +24,6 @@ mod options;
 mod pixels;
 mod progress;
 mod readings;
-mod refusal;
 mod report;
 mod rivals;
 mod stream;
@@ -29,7 +31,6 @@ mod unlisted;
 
 pub use drawing::{Drawing, PageSize};
 pub use options::CheckOptions;
-pub use refusal::Refusal;
 pub use report::{CheckReport, StreamReport};
 
 use crate::error::{Error, Result};
@@ -39,7 +40,7 @@ use crate::read::references::Reach;
 use crate::read::structure::Placed;
 use crate::read::syntax::Keep;
 use crate::read::{File, Notes, Reader};
-use crate::{Location, Repair};
+use crate::{Location, Refusal, Repair};
 use early::{Early, Halt, Step};
 use pdfbound::{Budget, Outcome};
 use progress::{Progress, Reading};
@@ -225,6 +226,12 @@ impl Checker<'_> {
         let Some(stream) = reader.describe(header, parsed, Reach::Anything).await? else {
             return Ok(None);
         };
+        if self.options.passes_over(&stream) {
+            if stream.repairs().next().is_some() {
+                reader.note_oddity();
+            }
+            return Ok(None);
+        }
         self.check_stream(&stream, Usage::Unknown, None, progress).await.map(Some)
     }
 }

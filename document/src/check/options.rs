@@ -1,6 +1,7 @@
 //! What a caller asks of a check, and what follows from that with the settings.
 
 use crate::measure::{Usage, Wanted};
+use crate::read::stream::Stream;
 use pdfbound::{Mode, Settings};
 
 /// What a check does besides decoding every listed stream.
@@ -18,9 +19,15 @@ pub struct CheckOptions {
     pub size_only: bool,
     /// Hashes each stream's output.
     pub sha256: bool,
+    /// Whether the upload is for a parser that decodes with our filters, under a budget.
+    pub(super) is_guarded: bool,
 }
 
 impl CheckOptions {
+    /// The check that a [`ParserGuard`](crate::ParserGuard) makes.
+    pub(crate) const OF_GUARD: Self =
+        Self { upload: true, size_only: false, sha256: false, is_guarded: true };
+
     /// Sets [`upload`](#structfield.upload).
     #[must_use]
     pub fn upload(self, upload: bool) -> Self {
@@ -44,7 +51,17 @@ impl CheckOptions {
     }
 
     pub(super) fn refuses_loss(self, settings: &Settings) -> bool {
-        self.upload && settings.mode() == Mode::Strict
+        self.upload && !self.is_guarded && settings.mode() == Mode::Strict
+    }
+
+    /// Whether `stream` is left alone, unless the drawing uses it.
+    pub(super) fn passes_over(self, stream: &Stream) -> bool {
+        self.is_guarded && !stream.may_be_structure()
+    }
+
+    /// Whether the parser's own filters may get `stream`. PdfPig 0.1.15 keeps them for cross-reference data.
+    pub(super) fn has_other_decoders(self, stream: &Stream) -> bool {
+        !self.is_guarded || stream.may_be_structure()
     }
 
     pub(super) fn prices_drawing(self, settings: &Settings) -> bool {
@@ -58,6 +75,7 @@ impl CheckOptions {
             max_image: if limits_images { settings.max_image() } else { u64::MAX },
             sha256: self.sha256,
             size_only: self.size_only && !self.upload,
+            decodes_pixels: !self.is_guarded,
             usage,
         }
     }

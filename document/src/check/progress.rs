@@ -4,11 +4,11 @@ use super::drawing::{Carried, Ledger};
 use super::early::{Checked, Halt, Step};
 use super::rivals::Definitions;
 use super::stream::Line;
-use super::{CheckOptions, CheckReport, Refusal, StreamReport};
-use crate::Repair;
+use super::{CheckOptions, CheckReport, StreamReport};
 use crate::measure::Usage;
 use crate::read::structure::Placed;
 use crate::read::{File, MAX_REPAIRS};
+use crate::{Refusal, Repair};
 use pdfbound::Outcome;
 use std::collections::BTreeMap;
 
@@ -85,6 +85,9 @@ impl Progress {
             self.pixels.push((line.object, pixels));
         }
         let stops = line.stops_the_check();
+        if self.report.options.is_guarded {
+            self.refuse_for_guard(&line);
+        }
         if self.tallied.keeps(&line) {
             self.report.streams.try_reserve(1)?;
             self.report.streams.push(line);
@@ -94,15 +97,26 @@ impl Progress {
         if stops { Err(Halt::AtStream) } else { Ok(()) }
     }
 
+    /// Makes a stream's refusal that of the file, unless the parser can get nothing more from the stream
+    /// than we did.
+    fn refuse_for_guard(&mut self, line: &StreamReport) {
+        let Some(refusal) = line.refusal.as_deref().filter(|_| line.counts()) else { return };
+        let is_worse = |other: &Refusal| refusal.outcome.rank() > other.outcome.rank();
+        if !refusal.is_of_filter && self.report.refusal.as_ref().is_none_or(is_worse) {
+            self.report.refusal = Some(refusal.of_guard(&line.place()));
+        }
+    }
+
     /// Refuses the file for `doubt`, which lies in `object`. If that is refused for damage, the doubt is
-    /// most likely its result, and the damage says more.
+    /// most likely its result, and the damage says more. A guard may let damage pass.
     pub(super) fn refuse_as_ambiguous(&mut self, doubt: &str, object: Option<u32>) {
-        let CheckReport { refusal, streams, .. } = &mut self.report;
+        let CheckReport { refusal, streams, options, .. } = &mut self.report;
         let is_damaged = |line: &StreamReport| {
             Some(line.object) == object && line.listed && line.outcome() == Outcome::Damaged
         };
+        let is_told = !options.is_guarded && streams.iter().any(is_damaged);
         let is_worse = |other: &Refusal| other.outcome.rank() > Outcome::Ambiguous.rank();
-        if !streams.iter().any(is_damaged) && !refusal.as_ref().is_some_and(is_worse) {
+        if !is_told && !refusal.as_ref().is_some_and(is_worse) {
             *refusal = Some(Refusal::of_doubt(doubt));
         }
     }

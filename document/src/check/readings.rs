@@ -6,8 +6,8 @@
 //! | Bytes that our reading leaves unread are priced at the worst that the filters can do. | data after a filter's end |
 //! | Where a parser takes other bytes, or decrypts them otherwise, it must get only noise. | a vector that is a zlib stream; two bytes that PdfPig skips |
 
-use super::Checker;
 use super::stream::Line;
+use super::{CheckOptions, Checker};
 use crate::Repair;
 use crate::error::{Error, Result};
 use crate::measure::Usage;
@@ -65,7 +65,12 @@ fn causes(account: &Account) -> impl Iterator<Item = Cause> {
 }
 
 impl Unread {
-    pub(super) fn of(stream: &Stream, account: &Account, file_len: u64) -> Self {
+    pub(super) fn of(
+        stream: &Stream,
+        account: &Account,
+        file_len: u64,
+        options: CheckOptions,
+    ) -> Self {
         use Cause::{BadBlock, BadCode, BadDigit, BadDistance, BadZlibHeader, Corrupt, NotDeflate};
         let filters = &stream.chain.filters;
         let is_damage =
@@ -88,6 +93,8 @@ impl Unread {
             // The filters would have taken more.
             bytes = (overshoot.end - overshoot.start).saturating_sub(KEYWORD_BYTES);
             is_read_by_some = true;
+        } else if !options.has_other_decoders(stream) {
+            return Self::default();
         }
         bytes = bytes.saturating_add(account.dropped_bytes);
         let slack = match filters.iter().filter(|filter| ratio(filter) > 4).count() {

@@ -1,10 +1,10 @@
 //! What a check found.
 
-use super::{Drawing, Refusal};
+use super::Drawing;
 use crate::error::Error;
 use crate::measure::image::Image;
 use crate::read::stream::Account;
-use crate::{Advice, Decoding, Repair, Spelling};
+use crate::{Advice, Decoding, Refusal, Repair, Spelling};
 use pdfbound::Outcome;
 use pdfbound::outcomes::Checksum;
 
@@ -87,6 +87,12 @@ impl StreamReport {
         !matches!(self.outcome(), Ok | Repaired | Damaged | NotFound | Unsupported)
     }
 
+    /// What goes in front of a message about it.
+    pub(super) fn place(&self) -> String {
+        let kind = if self.listed { "object" } else { "unlisted object" };
+        format!("{kind} {}: ", self.object)
+    }
+
     /// Whether its outcome is part of the file's.
     pub fn counts(&self) -> bool {
         self.listed || self.stops_the_check()
@@ -158,13 +164,17 @@ impl CheckReport {
 
     /// The worst refusal in one line, with the object that it lies in. `None` if the file passes.
     pub fn error(&self) -> Option<String> {
-        Some(match self.worst()? {
-            (refusal, Some(stream)) => {
-                let kind = if stream.listed { "object" } else { "unlisted object" };
-                format!("{kind} {}: {}", stream.object, refusal.message)
-            }
-            (refusal, None) => refusal.message.clone(),
-        })
+        let (refusal, stream) = self.worst()?;
+        Some(stream.map(StreamReport::place).unwrap_or_default() + &refusal.message)
+    }
+
+    /// What a guard makes of its check: the repairs of the structure, or the refusal.
+    pub(crate) fn into_admission(self) -> Result<Vec<Repair>, Error> {
+        match self.refusal {
+            None => Ok(self.repairs),
+            Some(refusal) if refusal.needs_password => Err(Error::NeedsPassword),
+            Some(refusal) => Err(Error::Refused(Box::new(refusal.of_guard("")))),
+        }
     }
 
     /// The option that would get past the worst refusal, if there is one.

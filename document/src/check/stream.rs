@@ -1,11 +1,11 @@
 //! The check of one stream.
 
 use super::readings::Unread;
-use super::{Checker, Progress, Refusal, StreamReport};
-use crate::Repair;
+use super::{Checker, Progress, StreamReport};
 use crate::error::{Error, Result};
 use crate::measure::{Measured, Sink, Usage};
 use crate::read::stream::{Account, Chain, Decoding, Stream};
+use crate::{Refusal, Repair};
 use pdfbound::outcomes::Checksum;
 use pdfbound::{Mode, Outcome, Plan};
 
@@ -177,7 +177,8 @@ impl Checker<'_> {
             // The fault is the page's, and not that of the stream.
             return Err(limit);
         }
-        let unread = Unread::of(stream, &account, self.measurer.reader.file.input.len);
+        let file_len = self.measurer.reader.file.input.len;
+        let unread = Unread::of(stream, &account, file_len, self.options);
         let doubt = image_doubt.or(super::readings::doubt_in_layers(chain, &account));
         let stops_at = plan.stops_at();
         let report = StreamReport { sha256, stops_at, image, image_note, ..report(account) };

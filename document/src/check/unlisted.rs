@@ -122,6 +122,9 @@ impl Checker<'_> {
         let Some(mut stream) = reader.describe(header, parsed, Reach::Anything).await? else {
             return Ok(None);
         };
+        if self.options.passes_over(&stream) {
+            return Ok(None);
+        }
         let data = stream.data.clone();
         // Some parsers believe a `/Length` that no keyword confirms. A filter ends by itself.
         if !stream.chain.filters.is_empty() && !reader.file.is_encrypted() {

@@ -1,10 +1,13 @@
 //! The public calls on a file, twice: for blocking reads, and for range requests. A face only serves
-//! the reads, so both have the same calls, with the same results at the same charges.
+//! the reads, so both have the same calls, with the same results at the same charges. `guard` puts
+//! the check of either face in front of another parser.
 
 mod blocking;
+mod guard;
 mod ranged;
 
 pub use blocking::{Document, check};
+pub use guard::ParserGuard;
 pub use ranged::{RangeDocument, check_ranges};
 
 use crate::error::Result;

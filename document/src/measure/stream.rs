@@ -5,7 +5,7 @@ use super::image::{Image, Meter};
 use super::layers::Layers;
 use super::pixels;
 use crate::error::{Error, Result};
-use crate::read::stream::{Account, Chain, Stream};
+use crate::read::stream::{Account, Chain, Decoding, Stream};
 use crate::{Value, prices};
 use pdfbound::{Budget, Plan};
 use sha2::{Digest, Sha256};
@@ -34,6 +34,8 @@ pub(crate) struct Wanted {
     pub(crate) sha256: bool,
     /// Whether to only count its bytes, where no sink needs them.
     pub(crate) size_only: bool,
+    /// Whether to decode an image that is drawn, where its dictionary alone gives its size.
+    pub(crate) decodes_pixels: bool,
     pub(crate) usage: Usage,
 }
 
@@ -112,7 +114,11 @@ impl Measurer<'_> {
         };
         let mut sinks = Sinks { image, hash: wanted.sha256.then(Sha256::new), other };
         let layers = Layers::of(chain);
-        let mut account = self.run(stream, plan, wanted, offer, layers, &mut sinks).await?;
+        let mut account = if is_image && !wanted.decodes_pixels && !sinks.need_bytes() {
+            Account::of(&Decoding { report: None, result: Ok(()) })
+        } else {
+            self.run(stream, plan, wanted, offer, layers, &mut sinks).await?
+        };
         let pixels = self.allowance.pixels.take(offer, account.decoded_bytes);
         if pixels > 0
             && account.error.as_ref().is_none_or(Error::is_local)

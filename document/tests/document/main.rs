@@ -5,6 +5,7 @@ mod common;
 mod costs;
 mod damage;
 mod encryption;
+mod guard;
 mod inline;
 mod lookups;
 mod messages;

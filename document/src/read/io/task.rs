@@ -69,8 +69,15 @@ impl<T: 'static> Task<T> {
 
     /// The same task with its result converted, so that a host can keep tasks of every kind alike.
     pub fn map<U: 'static>(self, convert: impl FnOnce(T) -> U + Send + 'static) -> Task<U> {
+        self.and_then(|result| Ok(convert(result)))
+    }
+
+    pub(crate) fn and_then<U: 'static>(
+        self,
+        convert: impl FnOnce(T) -> Result<U> + Send + 'static,
+    ) -> Task<U> {
         let Self { reader, link, waiting } = self;
-        let mapped = async move { Ok(convert(reader.ok_or(Cause::OutOfOrder)?.await?)) };
+        let mapped = async move { convert(reader.ok_or(Cause::OutOfOrder)?.await?) };
         Task { waiting, ..Task::new(link, mapped) }
     }
 

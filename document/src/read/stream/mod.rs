@@ -81,6 +81,12 @@ impl Stream {
         !dictionary.get("First").is_null() || dictionary.get("Type").as_name() == Some(b"ObjStm")
     }
 
+    /// Whether a parser may take it for an object stream or for cross-reference data.
+    pub(crate) fn may_be_structure(&self) -> bool {
+        let has_rows = self.dictionary.get("W").as_array().is_some();
+        self.may_be_container() || self.is_cross_reference() || has_rows || self.is_damaged
+    }
+
     /// The input of its first filter.
     pub(crate) fn plain(&self) -> Result<Plain> {
         let mut plain = Plain::new(self.data.clone(), self.reading.clone()?);
