@@ -5,7 +5,7 @@
 //! more than one operation to a fault.
 
 use crate::memory::PER_LOOSE_BYTE;
-use crate::{File, Lease, Result};
+use crate::{File, Lease, Result, effort};
 use pdfbound::streams::is_white_space;
 use pdfbound_document::content::{Event, Operation, Scanner};
 use pdfbound_document::{Error, Stream, Value};
@@ -53,13 +53,16 @@ pub(crate) struct Operations {
     text: Vec<u8>,
     entries: Vec<Entry>,
     lease: Lease,
+    /// The price in time of parsing them all.
+    effort: u64,
 }
 
 impl Operations {
     /// Scans a stream, or an array of them, as `/Contents` has.
     pub(crate) fn read(file: &mut File<'_>, contents: Value) -> Result<Self> {
         let lease = file.memory.lease(0)?;
-        let mut picker = Picker::new(Self { text: Vec::new(), entries: Vec::new(), lease });
+        let mut picker =
+            Picker::new(Self { text: Vec::new(), entries: Vec::new(), lease, effort: 0 });
         let (mut scanner, handle) = (Scanner::new(), file.handle.clone());
         let budget = &handle.budget();
         let mut feed = |chunk: &[u8]| {
@@ -85,6 +88,7 @@ impl Operations {
 
         scanner.finish(budget, &mut |event| picker.take(event))?;
         picker.failure.map_or(Ok(()), Err)?;
+        file.effort.spend(picker.picked.effort)?;
         if picker.has_endless_image {
             file.omit(number, "an inline image has no clear end, and may hide text after it")?;
         }
@@ -118,6 +122,10 @@ impl Operations {
         let loose = len.min(len.saturating_sub(in_strings) + operation.operands + operation.items);
         // `MAX_OPERATION` keeps both within 32 bits.
         let price = (loose * PER_LOOSE_BYTE + len * PER_STRING_BYTE) as u32;
+        self.effort += match operator {
+            Operator::LineEnd => effort::LINE_END,
+            Operator::Font | Operator::Show | Operator::XObject => effort::price(text, operation),
+        };
         self.entries.push(Entry { operator, len: len as u32, price });
         Ok(())
     }

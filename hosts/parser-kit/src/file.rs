@@ -1,11 +1,14 @@
 //! An open file, with its memory meter and the record of what was repaired or left out.
 
+use crate::effort::Effort;
 use crate::memory::weigh_as_read;
 use crate::{Lease, Memory, Omission, Read, Result};
 use pdfbound::outcomes::Setting;
 use pdfbound::{Cause, Handle};
 use pdfbound_document::image::Image;
-use pdfbound_document::{Document, Error, Location, Reference, Repair, Source, Stream, Value};
+use pdfbound_document::{
+    Document, Error, Location, ParserGuard, Reference, Repair, Source, Stream, Value,
+};
 use std::collections::BTreeSet;
 use std::fmt;
 
@@ -47,11 +50,21 @@ impl<'a> Job<'a> {
     /// Opens the file for the length of `work`. A limit trips the handle, so that a gate reports it
     /// whatever the caller does.
     pub fn run<T>(&self, span: Span, work: impl FnOnce(File<'_>) -> Result<T>) -> Result<T> {
-        let result = File::open(self, span).and_then(work);
+        let result = self.admit(span).and_then(|()| File::open(self, span)).and_then(work);
         if let Some(limit) = result.as_ref().err().and_then(Error::limit) {
             self.handle.latch(limit);
         }
         result
+    }
+
+    /// A host that has every object may draw the pages by its own calls, which nothing meters.
+    fn admit(&self, span: Span) -> Result<()> {
+        match span {
+            Span::Page => Ok(()),
+            Span::Document => {
+                ParserGuard::new(self.handle.clone()).admit(self.source, self.password).map(drop)
+            }
+        }
     }
 
     fn open(&self) -> Result<Reader<'a>> {
@@ -83,6 +96,7 @@ pub struct File<'a> {
     pub handle: Handle,
     /// The meter.
     pub memory: Memory,
+    pub(crate) effort: Effort,
     /// The trailer. It has a `/Root`.
     pub trailer: Value,
     /// The page that is being read, for omissions.
@@ -102,6 +116,7 @@ impl<'a> File<'a> {
             document,
             handle: job.handle.clone(),
             memory: Memory::new(job.memory_limit(span)?),
+            effort: Effort::new(job.handle.settings().max_decoded(), job.source.size()?),
             page: None,
             paid: Job { handle: job.handle.already_paid(u64::MAX), ..*job },
             paid_document: None,

@@ -8,6 +8,7 @@
 
 mod character_map;
 mod content;
+mod effort;
 mod error;
 mod file;
 mod fonts;
