@@ -56,7 +56,7 @@ released_manual() {
     root=$(git rev-parse --show-toplevel) || return
     git cat-file -e "$release^{commit}" || { echo "run 'git fetch --unshallow' first" >&2; return 1; }
     mkdir -p "$folder/$release"
-    git -C "$root" archive $release '*.md' | tar -x -C "$folder/$release"
+    git -C "$root" archive $release '*.md' hosts/c/include | tar -x -C "$folder/$release"
     echo "$folder/$release"
 }
 

@@ -16,6 +16,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// This header's version, as a string such as "0.1.0".
+#define PDFBOUND_VERSION \
+    PDFBOUND_DOTTED_(PDFBOUND_VERSION_MAJOR, PDFBOUND_VERSION_MINOR, PDFBOUND_VERSION_PATCH)
+#define PDFBOUND_DOTTED_(a, b, c) PDFBOUND_TEXT_(a) "." PDFBOUND_TEXT_(b) "." PDFBOUND_TEXT_(c)
+#define PDFBOUND_TEXT_(number) #number
+
 // The size of a codec's name, with its NUL.
 #define PDFBOUND_CODEC_BYTES 32
 
@@ -56,6 +62,15 @@
 // not computed.
 #define PDFBOUND_COUNT_ONLY 2
 
+// The first number of this header's version.
+#define PDFBOUND_VERSION_MAJOR 0
+
+// Its second number.
+#define PDFBOUND_VERSION_MINOR 1
+
+// Its third number.
+#define PDFBOUND_VERSION_PATCH 0
+
 // An allowance of decoded bytes and of work, with settings and perhaps a deadline. Nothing is
 // refunded, and once tripped it stays so.
 typedef struct pdfbound_budget pdfbound_budget;
@@ -72,6 +87,10 @@ typedef struct pdfbound_document pdfbound_document;
 
 // Bounds how many jobs run at once. The worst case on a machine is `workers` times the budget.
 typedef struct pdfbound_gate pdfbound_gate;
+
+// Stands in front of a parser that reads the file itself, and remembers which streams it has asked
+// for.
+typedef struct pdfbound_guard pdfbound_guard;
 
 // What one pass learnt about a container, so that each later lookup decodes only a small part. It
 // keeps what its last lookups decoded, so lookups in order decode the container about once together.
@@ -156,8 +175,8 @@ typedef struct pdfbound_settings {
   uint32_t max_saves;
   // Codes in the ranges of fonts.
   uint32_t max_codes;
-  // Zero, kept for later fields.
-  uint64_t reserved[1];
+  // Zero. A later header that adds fields after this one puts their size here.
+  uint64_t later_bytes;
 } pdfbound_settings;
 
 // What a decoder needs next.
@@ -290,7 +309,7 @@ typedef struct pdfbound_answer {
   const uint8_t *bytes;
   // How many bytes there are.
   size_t len;
-  // How many repairs a stream has.
+  // How many repairs a stream has, or a file that a guard has admitted.
   uint64_t repairs;
   // The size of an image. After PDFBOUND_IMAGE_SIZE_LIMIT it is the size so far.
   struct pdfbound_image image;
@@ -615,6 +634,42 @@ pdfbound_outcome pdfbound_permit_release(const struct pdfbound_permit *permit);
 // Releases the permit, if that is still to do, and frees the handle.
 void pdfbound_permit_free(struct pdfbound_permit *permit);
 
+// Makes a guard that charges `budget`. `max_stream` takes the place of the settings' own. With 0,
+// one stream may have the whole budget, since a parser holds all that it decodes.
+pdfbound_outcome pdfbound_guard_new(const struct pdfbound_budget *budget,
+                                    uint64_t max_stream,
+                                    struct pdfbound_guard **result,
+                                    struct pdfbound_error *error);
+
+// Starts to price the drawing of a file of `size` bytes, and to see that it has one reading. Start
+// the parser only if the task succeeds. Its answer has the repairs of the file's structure, or after
+// a failure `needs_password`. A limit trips the budget. The password may be empty.
+//
+// # Safety
+// `password` points to `password_len` bytes.
+pdfbound_outcome pdfbound_guard_admit(const struct pdfbound_guard *guard,
+                                      uint64_t size,
+                                      const uint8_t *password,
+                                      size_t password_len,
+                                      struct pdfbound_task **result,
+                                      struct pdfbound_error *error);
+
+// The budget to decode `input` under. `filters` is any one text that tells apart the ways of decoding
+// it, such as their names and parameters. If both have been asked for since the last file was
+// admitted, the bytes are charged as work, and not as decoded bytes.
+//
+// # Safety
+// `filters` is a string that a NUL ends, and `input` points to `len` bytes.
+pdfbound_outcome pdfbound_guard_budget(const struct pdfbound_guard *guard,
+                                       const char *filters,
+                                       const uint8_t *input,
+                                       size_t len,
+                                       struct pdfbound_budget **result,
+                                       struct pdfbound_error *error);
+
+// Frees the guard. Its tasks and budgets go on.
+void pdfbound_guard_free(struct pdfbound_guard *guard);
+
 // Measures a stream that the host is about to give to an image codec. Width, height, components and
 // bits are each the larger of what the dictionary and the data say. It takes time in proportion to
 // the data, and at most 1 MiB. Damage is never an error.
@@ -841,6 +896,10 @@ pdfbound_outcome pdfbound_task_repair(struct pdfbound_task *task,
 
 // Frees the task and its answer. One that is not done is abandoned, and its document stays usable.
 void pdfbound_task_free(struct pdfbound_task *task);
+
+// The version of the library, as a static string such as "0.1.0". It may be later than the header's
+// PDFBOUND_VERSION.
+const char *pdfbound_version(void);
 
 #ifdef __cplusplus
 }  // extern "C"

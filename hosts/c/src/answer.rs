@@ -27,7 +27,7 @@ pub struct pdfbound_answer {
     pub bytes: *const u8,
     /// How many bytes there are.
     pub len: usize,
-    /// How many repairs a stream has.
+    /// How many repairs a stream has, or a file that a guard has admitted.
     pub repairs: u64,
     /// The size of an image. After PDFBOUND_IMAGE_SIZE_LIMIT it is the size so far.
     pub image: pdfbound_image,
@@ -86,6 +86,8 @@ pub(crate) enum Answer {
         verdict: Outcome,
         needs_password: bool,
     },
+    /// A guard has admitted the file, whose structure needed these repairs.
+    Admitted(Vec<Repair>),
     Image(Option<Image>),
     Data(Data),
     Decoded(Box<Decoded>),
@@ -111,6 +113,7 @@ impl Answer {
 
     pub(crate) fn repairs(&self) -> Vec<Repair> {
         match self {
+            Self::Admitted(repairs) => repairs.clone(),
             Self::Data(data) => data.repairs.clone(),
             Self::Decoded(decoded) => decoded.report.repairs().map(Repair::Data).collect(),
             Self::Chunk(_, reader) => reader.repairs().collect(),
@@ -132,6 +135,7 @@ impl Answer {
             Self::Image(Some(image)) => {
                 pdfbound_answer { image: (*image).into(), ..pdfbound_answer::empty(Outcome::Ok) }
             }
+            Self::Admitted(_) => stream(&[], None, Checksum::NotComputed),
             Self::Data(data) => stream(&data.bytes, data.stops_at, data.checksum),
             Self::Decoded(data) => stream(&data.bytes, data.stops_at, data.report.checksum),
             Self::Chunk(_, reader) => {

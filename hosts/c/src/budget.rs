@@ -35,11 +35,12 @@ impl pdfbound_budget {
         self.handle.budget()
     }
 
-    fn child(&self, limit: u64) -> Result<Self, Failure> {
+    /// The budget of `inner`, a handle inside this one.
+    pub(crate) fn around(&self, inner: Handle) -> Result<Self, Failure> {
         if self.depth == MAX_DEPTH {
             return Err(Failure::Misuse("budgets nest at most 64 deep"));
         }
-        Ok(Self { handle: self.handle.child(limit), depth: self.depth + 1 })
+        Ok(Self { handle: inner, depth: self.depth + 1 })
     }
 }
 
@@ -80,7 +81,10 @@ pub extern "C" fn pdfbound_budget_child(
     result: Option<&mut MaybeUninit<Option<Box<pdfbound_budget>>>>,
     error: Option<&mut MaybeUninit<pdfbound_error>>,
 ) -> pdfbound_outcome {
-    create(result, error, || required(parent, "parent")?.child(max_decoded))
+    create(result, error, || {
+        let parent = required(parent, "parent")?;
+        parent.around(parent.handle.child(max_decoded))
+    })
 }
 
 /// Charges bytes that the host decoded itself. Exactly the limit passes.

@@ -15,6 +15,7 @@ pub mod decoder;
 pub mod document;
 pub mod error;
 pub mod gate;
+pub mod guard;
 pub mod image;
 pub mod index;
 mod json;
@@ -25,6 +26,7 @@ mod progress;
 pub mod pull;
 pub mod settings;
 pub mod task;
+pub mod version;
 
 // The header lets every handle move between threads, and be shared where it is const.
 const _: () = {
@@ -38,6 +40,7 @@ const _: () = {
     threads_may_share::<document::pdfbound_document>();
     threads_may_share::<gate::pdfbound_gate>();
     threads_may_share::<gate::pdfbound_permit>();
+    threads_may_share::<guard::pdfbound_guard>();
 
     // No call takes a task as const.
     const fn may_move_between_threads<T: Send>() {}

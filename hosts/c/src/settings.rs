@@ -51,13 +51,17 @@ pub struct pdfbound_settings {
     pub max_saves: u32,
     /// Codes in the ranges of fonts.
     pub max_codes: u32,
-    /// Zero, kept for later fields.
-    pub reserved: [u64; 1],
+    /// Zero. A later header that adds fields after this one puts their size here.
+    pub later_bytes: u64,
 }
+
+// Every program that has been built has this many bytes for the struct. So `pdfbound_settings_default`
+// may never write more, and a later field may be read only if `later_bytes` covers it.
+const _: () = assert!(size_of::<pdfbound_settings>() == 128);
 
 impl pdfbound_settings {
     pub(crate) fn checked(&self) -> Result<Settings, Failure> {
-        if self.reserved != [0] {
+        if self.later_bytes != 0 {
             return Err(Failure::Misuse("`settings` has a field that this version does not know"));
         }
         let timeout = match Duration::try_from_secs_f64(self.timeout_seconds) {
@@ -124,7 +128,7 @@ pub extern "C" fn pdfbound_settings_default(
             max_nesting: 0,
             max_saves: 0,
             max_codes: 0,
-            reserved: [0],
+            later_bytes: 0,
         });
         Ok(())
     })

@@ -78,7 +78,7 @@ static void settings_and_deadline(void) {
     pdfbound_budget_free(budget);
     pdfbound_budget_free(child);
 
-    settings.reserved[0] = 1;
+    settings.later_bytes = 8;
     MISUSE(pdfbound_budget_from_settings(&settings, &budget, NULL));
 }
 
@@ -264,6 +264,32 @@ static void an_abandoned_job_keeps_its_permit(void) {
     pdfbound_budget_free(budget);
 }
 
+static void a_guard_admits_a_file_and_takes_a_repeated_stream_for_work(void) {
+    pdfbound_budget *budget = budget_of(defaults()), *own;
+    pdfbound_guard *guard;
+    pdfbound_task *task;
+    uint64_t bytes;
+    const char *filter = "AHx";
+    OK(pdfbound_guard_new(budget, 0, &guard, NULL));
+    OK(pdfbound_guard_admit(guard, strlen(FILE_TEXT), NULL, 0, &task, NULL));
+    pdfbound_answer answer = finish(task, NULL);
+    CHECK(answer.outcome == PDFBOUND_REPAIRED && answer.repairs == 1);
+    for (int request = 0; request < 3; request++) {
+        OK(pdfbound_guard_budget(guard, filter, TEXT("6869>"), &own, NULL));
+        OK(pdfbound_decode(own, &filter, 1, 0, TEXT("6869>"), &task, NULL));
+        finish(task, "hi");
+        pdfbound_budget_free(own);
+    }
+    OK(pdfbound_budget_decoded_bytes(budget, &bytes));
+    CHECK(bytes == 2);
+    MISUSE(pdfbound_guard_budget(guard, NULL, TEXT("6869>"), &own, NULL));
+
+    OK(pdfbound_guard_admit(guard, 4, NULL, 0, &task, NULL));
+    CHECK(finish(task, NULL).outcome == PDFBOUND_DAMAGED);
+    pdfbound_guard_free(guard);
+    pdfbound_budget_free(budget);
+}
+
 static void nulls(void) {
     pdfbound_task *task;
     pdfbound_range range;
@@ -294,6 +320,7 @@ int main(void) {
     images_in_a_document();
     images_that_the_host_holds();
     an_abandoned_job_keeps_its_permit();
+    a_guard_admits_a_file_and_takes_a_repeated_stream_for_work();
     nulls();
     return 0;
 }
