@@ -9,7 +9,7 @@ namespace Pdfbound.PdfPig;
 /// <see cref="BoundedPdf"/> does all that it needs. Without that, call <see cref="Open"/> before
 /// PdfPig opens the file, and <see cref="ThrowIfRefused"/> before the result is used.
 /// </summary>
-public sealed class BoundedFilterProvider : IFilterProvider
+public sealed class BoundedFilterProvider : IFilterProvider, IDisposable
 {
     private const int MaxRepairs = 100;
 
@@ -41,6 +41,7 @@ public sealed class BoundedFilterProvider : IFilterProvider
     {
         ArgumentNullException.ThrowIfNull(budget);
         Budget = budget;
+        Guard = new ParserGuard(budget);
         this.codecs = codecs ?? DefaultFilterProvider.Instance;
     }
 
@@ -59,14 +60,13 @@ public sealed class BoundedFilterProvider : IFilterProvider
         }
     }
 
-    /// <summary>Reads the file's cross-reference data under the budget, which PdfPig does not.</summary>
+    internal ParserGuard Guard { get; }
+
+    /// <summary>Prices the file's structure and its drawing, and requires it to have one reading.</summary>
     /// <param name="file">The file that PdfPig is about to open.</param>
     /// <param name="passwords">Those that PdfPig will try, besides the empty one.</param>
-    public void Open(ReadOnlyMemory<byte> file, params string[] passwords)
-    {
-        ArgumentNullException.ThrowIfNull(passwords);
-        Note(CrossReferences.Price(file, Budget, passwords));
-    }
+    /// <exception cref="PdfboundException">The file is refused, and PdfPig must not open it.</exception>
+    public void Open(ReadOnlyMemory<byte> file, params string[] passwords) => Note(Guard.Admit(file, passwords));
 
     /// <summary>Throws the limit, or in strict mode the damage, that PdfPig may have swallowed.</summary>
     public void ThrowIfRefused()
@@ -115,12 +115,15 @@ public sealed class BoundedFilterProvider : IFilterProvider
             }
         }
 
-        return filters;
+        return new FilterList(filters);
     }
 
     /// <inheritdoc/>
     public IReadOnlyList<IFilter> GetAllFilters() =>
         [.. AllNames.Select(name => GetNamedFilters([NameToken.Create(name)])[0])];
+
+    /// <summary>Frees the provider. The budget stays the caller's.</summary>
+    public void Dispose() => Guard.Dispose();
 
     /// <summary>Reports damage to a stream's data, or in strict mode refuses it.</summary>
     internal void NoteDamage(IReadOnlyList<Repair> found)

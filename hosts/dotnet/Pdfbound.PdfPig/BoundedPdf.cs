@@ -9,8 +9,8 @@ namespace Pdfbound.PdfPig;
 public sealed record Extraction<T>(T Value, IReadOnlyList<Repair> Repairs, long DecodedBytes);
 
 /// <summary>
-/// Runs an extraction with PdfPig under one budget. A limit is thrown as a <see cref="LimitException"/>,
-/// even where PdfPig swallows it. Other exceptions of PdfPig's pass through.
+/// Runs an extraction with PdfPig under one budget. The file is priced before PdfPig starts. A limit is thrown
+/// as a <see cref="LimitException"/>, even where PdfPig swallows it. Other exceptions of PdfPig's pass through.
 /// </summary>
 public static class BoundedPdf
 {
@@ -39,7 +39,7 @@ public static class BoundedPdf
         ArgumentNullException.ThrowIfNull(budget);
         var options = new ParsingOptions();
         configure?.Invoke(options);
-        var provider = new BoundedFilterProvider(budget, options.FilterProvider);
+        using var provider = new BoundedFilterProvider(budget, options.FilterProvider);
         options.FilterProvider = provider;
 
         T value;

@@ -24,17 +24,22 @@ internal sealed class ChainFilter(BoundedFilterProvider provider, IReadOnlyList<
             filters[place] = Spell(names[start + place].Data, parameters);
         }
 
+        using Budget budget = provider.Guard.BudgetFor(input.Span, filters);
         DecodedData decoded;
         try
         {
-            decoded = provider.Budget.DecodeLeniently(input.Span, filters);
+            decoded = budget.DecodeLeniently(input.Span, filters);
+        }
+        catch (DamagedException damage) when (IsWronglyLabelled(input.Span, streamDictionary))
+        {
+            provider.NoteDamage([new Repair($"{damage.Message}; the stream was taken as it is stored", LosesData: true)]);
+            budget.Charge(input.Length);
+            return input;
         }
         catch (DamagedException damage)
         {
-            // PdfPig's own Flate filter does the same, which reads a plain stream that is wrongly labelled.
-            provider.NoteDamage([new Repair($"{damage.Message}; the stream was taken as it is stored", LosesData: true)]);
-            provider.Budget.Charge(input.Length);
-            return input;
+            provider.NoteDamage([new Repair($"{damage.Message}; the stream was taken as empty", LosesData: true)]);
+            return Memory<byte>.Empty;
         }
         catch (UnsupportedException unknown)
         {
@@ -45,6 +50,14 @@ internal sealed class ChainFilter(BoundedFilterProvider provider, IReadOnlyList<
         provider.NoteDamage(decoded.Repairs);
         return decoded.Bytes;
     }
+
+    /// <summary>
+    /// Whether this may be plain data that is labelled as Flate, which PdfPig's own filter hands on. That
+    /// reading has been priced only where there is no zlib header, and never for an object stream.
+    /// </summary>
+    private bool IsWronglyLabelled(ReadOnlySpan<byte> input, DictionaryToken dictionary) =>
+        names[0].Data is "FlateDecode" or "Fl" && input is [var method, _, _, ..] && method % 16 != 8
+        && !dictionary.ContainsKey(NameToken.First);
 
     /// <summary>A filter as <c>NAME[,Key=Value...]</c>.</summary>
     private static string Spell(string name, DictionaryToken parameters)

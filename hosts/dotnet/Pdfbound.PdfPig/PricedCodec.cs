@@ -16,6 +16,8 @@ internal sealed class PricedCodec(BoundedFilterProvider provider, string name, I
 
     public bool IsSupported => true;
 
+    public IFilter Codec => codec;
+
     public Memory<byte> Decode(
         Memory<byte> input, DictionaryToken streamDictionary, IFilterProvider filterProvider, int filterIndex)
     {
@@ -27,7 +29,8 @@ internal sealed class PricedCodec(BoundedFilterProvider provider, string name, I
         string parametersJson = ToJson(parameters, Depth)!.ToJsonString();
         ImageSize image = provider.Budget.MeasureImage(input.Span, name, dictionaryJson, parametersJson, globals.Span)
             .GetValueOrDefault();
-        provider.Budget.Charge(Math.Max(image.Bytes, Math.Min(image.Width, int.MaxValue) * BytesPerColumn));
+        using Budget budget = provider.Guard.BudgetFor(input.Span, name, dictionaryJson, parametersJson);
+        budget.Charge(Math.Max(image.Bytes, Math.Min(image.Width, int.MaxValue) * BytesPerColumn));
         return codec.Decode(input, streamDictionary, filterProvider, filterIndex);
     }
 

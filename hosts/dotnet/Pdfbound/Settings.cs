@@ -11,8 +11,12 @@ public sealed record Settings
     /// <summary>Decoded bytes per document, beyond its file's size: 64 KiB and up, 128 MiB by default.</summary>
     public long MaxDecoded { get; init; } = Defaults.MaxDecoded;
 
-    /// <summary>One stream held in memory: 1 and up, 32 MiB by default.</summary>
-    public long MaxStream { get; init; } = Defaults.MaxStream;
+    /// <summary>One stream held in memory: 1 and up. By default 32 MiB, and under PdfPig the whole budget.</summary>
+    public long MaxStream
+    {
+        get => OwnMaxStream ?? Defaults.MaxStream;
+        init => OwnMaxStream = value;
+    }
 
     /// <summary>One object: 1 and up, 16 MiB by default.</summary>
     public long MaxObject { get; init; } = Defaults.MaxObject;
@@ -24,47 +28,47 @@ public sealed record Settings
     public long? MaxImage { get; init; }
 
     /// <summary>
-    /// Operations that the pages draw, with every use of a form, in a check. By default 1 Mi, and 32 a byte of the file.
+    /// Operations that the pages draw, with every use of a form. By default 1 Mi, and 32 a byte of the file.
     /// </summary>
     public long? MaxOperations { get; init; }
 
     /// <summary>
-    /// Steps that a parser takes to go through the pages, in a check. By default 18 Mi, and 1,024 a byte of the file.
+    /// Steps that a parser takes to go through the pages. By default 18 Mi, and 1,024 a byte of the file.
     /// </summary>
     public long? MaxSteps { get; init; }
 
     /// <summary>
-    /// Bytes of text that the pages show, in a check. By default 1 MiB, and 32 a byte of the file.
+    /// Bytes of text that the pages show. By default 1 MiB, and 32 a byte of the file.
     /// </summary>
     public long? MaxText { get; init; }
 
     /// <summary>
-    /// Bytes of text that one page shows, in a check. By default 256 KiB, and the file's size.
+    /// Bytes of text that one page shows. By default 256 KiB, and the file's size.
     /// </summary>
     public int? MaxPageText { get; init; }
 
     /// <summary>
-    /// Forms within forms, in a check. By default 64.
+    /// Forms within forms. By default 64.
     /// </summary>
     public int? MaxNesting { get; init; }
 
     /// <summary>
-    /// Graphics states that are saved at once, in a check. By default 65,536.
+    /// Graphics states that are saved at once. By default 65,536.
     /// </summary>
     public int? MaxSaves { get; init; }
 
     /// <summary>
-    /// Codes in the ranges of fonts, in a check. By default 4 Mi, and 16 a byte of the file.
+    /// Codes in the ranges of fonts. By default 4 Mi, and 16 a byte of the file.
     /// </summary>
     public int? MaxCodes { get; init; }
 
     /// <summary>
-    /// Values in object streams, in a check. By default 1 Mi, and 16 a byte of the file.
+    /// Values in object streams. By default 1 Mi, and 16 a byte of the file.
     /// </summary>
     public long? MaxValues { get; init; }
 
     /// <summary>
-    /// Decoded bytes of all images that are drawn, with every use, in a check. By default 512 MiB, and 8,192 a byte of the file.
+    /// Decoded bytes of all images that are drawn, with every use. By default 512 MiB, and 8,192 a byte of the file.
     /// </summary>
     public long? MaxPixels { get; init; }
 
@@ -82,6 +86,8 @@ public sealed record Settings
     /// the check of an upload.
     /// </summary>
     public bool? Lenient { get; init; }
+
+    internal long? OwnMaxStream { get; private init; }
 
     internal NativeSettings ToNative() => Defaults with
     {

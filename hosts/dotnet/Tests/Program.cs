@@ -7,7 +7,7 @@ using Tests;
 
 Files.Checkout = args[1];
 Files.CommandLine = args[2];
-Type[] classes = [typeof(CheckTests), typeof(DecodeTests), typeof(DocumentTests), typeof(GateTests)];
+Type[] classes = [typeof(CheckTests), typeof(DecodeTests), typeof(DocumentTests), typeof(GateTests), typeof(GuardTests)];
 if (args[0] == "pdfpig")
 {
 #if PDFPIG

@@ -29,6 +29,15 @@ internal sealed class PermitHandle() : SafeHandleZeroOrMinusOneIsInvalid(ownsHan
     }
 }
 
+internal sealed class GuardHandle() : SafeHandleZeroOrMinusOneIsInvalid(ownsHandle: true)
+{
+    protected override bool ReleaseHandle()
+    {
+        Library.pdfbound_guard_free(handle);
+        return true;
+    }
+}
+
 internal sealed class PlanHandle() : SafeHandleZeroOrMinusOneIsInvalid(ownsHandle: true)
 {
     protected override bool ReleaseHandle()

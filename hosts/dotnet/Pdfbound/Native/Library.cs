@@ -110,6 +110,19 @@ internal static partial class Library
         out NativeError error);
 
     [LibraryImport(Name)]
+    public static partial Outcome pdfbound_guard_new(
+        BudgetHandle budget, long maxStream, out GuardHandle guard, out NativeError error);
+
+    [LibraryImport(Name)]
+    public static partial Outcome pdfbound_guard_admit(
+        GuardHandle guard, long size, byte[] password, nint length, out TaskHandle task, out NativeError error);
+
+    [LibraryImport(Name, StringMarshalling = StringMarshalling.Utf8)]
+    public static partial Outcome pdfbound_guard_budget(
+        GuardHandle guard, string filters, ReadOnlySpan<byte> input, nint length, out BudgetHandle budget,
+        out NativeError error);
+
+    [LibraryImport(Name)]
     public static partial Outcome pdfbound_document_open(
         BudgetHandle budget, long size, byte[] password, nint length, out TaskHandle task, out NativeError error);
 
@@ -175,6 +188,9 @@ internal static partial class Library
 
     [LibraryImport(Name)]
     public static partial void pdfbound_permit_free(nint permit);
+
+    [LibraryImport(Name)]
+    public static partial void pdfbound_guard_free(nint guard);
 
     [LibraryImport(Name)]
     public static partial void pdfbound_plan_free(nint plan);

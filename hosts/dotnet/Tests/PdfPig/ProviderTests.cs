@@ -22,7 +22,8 @@ internal static class ProviderTests
     {
         var different = new List<string>();
         int compared = 0;
-        string[] paths = [.. Files.Pdfs(Files.Shared("corpus")), .. Files.Pdfs(Files.Shared("documents/real"))];
+        string[] folders = ["corpus", "documents/real", "documents/ordinary"];
+        string[] paths = [.. folders.SelectMany(folder => Files.Pdfs(Files.Shared(folder)))];
         foreach (string path in paths)
         {
             byte[] file = File.ReadAllBytes(path);
@@ -65,12 +66,71 @@ internal static class ProviderTests
     {
         foreach (string path in Files.Pdfs(Files.Fixture("pdfs"), "bad-expand-*.pdf"))
         {
-            // With room to hold a stream, only the document's limit is left to end it.
-            Assert.Equal(Outcome.DecodedSizeLimit, LimitOf(File.ReadAllBytes(path), Patient with { MaxStream = 1 << 30 }), path);
-            Assert.That(LimitOf(File.ReadAllBytes(path), Patient) is Outcome.DecodedSizeLimit or Outcome.ObjectSizeLimit, path);
+            Assert.Equal(Outcome.DecodedSizeLimit, LimitOf(File.ReadAllBytes(path), Patient), path);
         }
 
         Assert.Equal(Outcome.WorkLimit, LimitOf(File.ReadAllBytes(Files.Fixture("pdfs/bad-slow-fixed-blocks.pdf")), Patient));
+    }
+
+    public static void CostlyFilesAreRefusedBeforePdfPigStartsAndLeaveNoPermitTaken()
+    {
+        using var gate = new Gate(Patient);
+        string Started(PdfDocument pdf) => throw new InvalidOperationException("PdfPig has started");
+        foreach (string path in Files.Pdfs(Files.Shared("documents/amplified")))
+        {
+            Assert.Throws<LimitException>(() => gate.ExtractAsync(File.ReadAllBytes(path), Started));
+        }
+
+        foreach (string path in Files.Pdfs(Files.Shared("documents/misread")))
+        {
+            var refusal = Assert.Throws<PdfboundException>(() => gate.ExtractAsync(File.ReadAllBytes(path), Started));
+            Assert.That(refusal is LimitException or AmbiguousException, path);
+        }
+
+        Assert.Equal(new GateCounts(0, 0, 0), gate.Counts);
+    }
+
+    public static void OneStreamMayHaveTheWholeBudgetUnlessMaxStreamIsSet()
+    {
+        byte[] file = File.ReadAllBytes(Files.Fixture("pdfs/good-large-object-stream.pdf"));
+        Assert.Equal(Plain(file, Text), BoundedPdf.Extract(file, Text, Patient).Value);
+        Assert.Equal(Outcome.ObjectSizeLimit, LimitOf(file, Patient with { MaxStream = 32 << 20 }));
+    }
+
+    public static void AStreamThatPdfPigDecodesAgainIsChargedOnce()
+    {
+        byte[] content = Encoding.ASCII.GetBytes("BT /F1 9 Tf (World) Tj ET".PadRight(100_000));
+        byte[] file = Pdf("", "6 0 R 6 0 R", ("/Filter /Fl", Files.Zlib(content)));
+        string Often(PdfDocument pdf) => Enumerable.Range(0, 20).Select(_ => Text(pdf)).Last();
+        Extraction<string> text = BoundedPdf.Extract(file, Often, Patient with { MaxDecoded = 1 << 20 });
+        Assert.Equal(("HelloWorldWorld", content.Length), (text.Value, (int)text.DecodedBytes));
+    }
+
+    public static void AFaxImageHasThePlainColourSpaceAndIsStillCharged()
+    {
+        static string Fax(PdfDocument pdf)
+        {
+            var image = pdf.GetPage(1).GetImages().Single();
+            Assert.That(image.TryGetPng(out byte[]? png));
+            return $"{image.ColorSpaceDetails?.GetType().Name} {Files.Sha256(png)}";
+        }
+
+        const string Image = "/Subtype /Image /Width 80 /Height 8 /BitsPerComponent 1 /ColorSpace /DeviceGray";
+        const string Parameters = "<</K -1 /Columns 80>>";
+        foreach (string filter in (string[])[$"/CCF /DecodeParms {Parameters}", $"[/CCF] /DecodeParms [{Parameters}]"])
+        {
+            byte[] file = Pdf("", "7 0 R", ($"{Image} /Filter {filter}", [0xff]));
+            Extraction<string> guarded = BoundedPdf.Extract(file, Fax, Patient);
+            Assert.Equal((Plain(file, Fax), true), (guarded.Value, guarded.DecodedBytes >= 80));
+        }
+    }
+
+    public static void OnlyContentWithNoZlibHeaderIsTakenAsItIsStored()
+    {
+        byte[] content = "BT /F1 9 Tf (World) Tj ET"u8.ToArray();
+        Assert.Equal("HelloWorld", BoundedPdf.Extract(Pdf("", "6 0 R", ("/Filter /Fl", content)), Text, Patient).Value);
+        byte[] behindHeader = Pdf("", "6 0 R", ("/Filter /Fl", [0x78, 0x9c, 0xff, 0x20, .. content]));
+        Assert.Equal("Hello", BoundedPdf.Extract(behindHeader, Text, Patient).Value);
     }
 
     public static void AFaxThatExpandsIsRefusedBeforeItIsDecoded()
@@ -92,10 +152,10 @@ internal static class ProviderTests
     public static void ALimitThatPdfPigSwallowsInAFontIsStillTheResult()
     {
         byte[] file = Pdf("/FontDescriptor <</FontName /A /Flags 32 /FontFile 6 0 R>>", "", ("/Filter /Fl", Files.Zlib(new byte[2 << 20])));
-        using var budget = new Budget(Patient with { MaxDecoded = 1 << 20 });
+        using var budget = new Budget(Patient with { MaxStream = 1 << 20 });
         string? text = null;
         var limit = Assert.Throws<LimitException>(() => BoundedPdf.Extract(file, pdf => text = Text(pdf), budget));
-        Assert.Equal((Outcome.DecodedSizeLimit, "Hello"), (limit.Outcome, text));
+        Assert.Equal((Outcome.ObjectSizeLimit, "Hello"), (limit.Outcome, text));
     }
 
     public static void DamageIsRepairedAndReportedUnlessTheSettingsAreStrict()
@@ -136,6 +196,7 @@ internal static class ProviderTests
         byte[] file = File.ReadAllBytes(Path.Combine(Files.Checkout, "hosts", "dotnet", "Tests", "locked.pdf"));
         string text = BoundedPdf.Extract(file, Text, Patient, options => options.Passwords = ["wrong", "s\u00e9same"]).Value;
         Assert.Equal("Hello from pdfbound", text);
+        Assert.Throws<PasswordException>(() => BoundedPdf.Extract(file, Text, Patient));
     }
 
     private static string Text(PdfDocument pdf) => string.Join('\n', pdf.GetPages().Select(page => page.Text));
@@ -161,12 +222,12 @@ internal static class ProviderTests
         }
     }
 
-    /// <summary>A page that says Hello, with more for its font and its contents, and with a stream as object 6.</summary>
+    /// <summary>A page that says Hello, with more for its font and its contents, and with a stream as object 6, which 7 draws.</summary>
     private static byte[] Pdf(string font, string contents, (string Dictionary, byte[] Data) stream) => Encoding.Latin1.GetBytes($"""
         %PDF-1.7
         1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
         2 0 obj <</Type /Pages /Kids [3 0 R] /Count 1>> endobj
-        3 0 obj <</Type /Page /Parent 2 0 R /MediaBox [0 0 9 9] /Resources <</Font <</F1 4 0 R>> >> /Contents [5 0 R {contents}]>> endobj
+        3 0 obj <</Type /Page /Parent 2 0 R /MediaBox [0 0 9 9] /Resources <</Font <</F1 4 0 R>> /XObject <</X 6 0 R>> >> /Contents [5 0 R {contents}]>> endobj
         4 0 obj <</Type /Font /Subtype /Type1 /BaseFont /A /Encoding /WinAnsiEncoding /FirstChar 0 /LastChar 0 /Widths [1] {font}>> endobj
         5 0 obj <</Length 25>> stream
         BT /F1 9 Tf (Hello) Tj ET
@@ -174,7 +235,10 @@ internal static class ProviderTests
         6 0 obj <<{stream.Dictionary} /Length {stream.Data.Length}>> stream
         {Encoding.Latin1.GetString(stream.Data)}
         endstream endobj
-        trailer <</Root 1 0 R /Size 7>>
+        7 0 obj <</Length 6>> stream
+         /X Do
+        endstream endobj
+        trailer <</Root 1 0 R /Size 8>>
         %%EOF
         """);
 }
