@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Result};
 use pdfbound::limits::SettingsBuilder;
-use pdfbound::{Handle, Outcome, Settings};
+use pdfbound::{Cause, Handle, Outcome, Settings};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
@@ -23,11 +23,7 @@ impl Budget {
     #[new]
     #[pyo3(signature = (limits, outer = None))]
     fn new(limits: &Bound<'_, PyDict>, outer: Option<&Self>) -> Result<Self> {
-        let mut builder = Settings::builder();
-        for (keyword, value) in limits {
-            builder = set(builder, &keyword.extract::<String>()?, &value)?;
-        }
-        let settings = builder.build().map_err(|error| misuse(error.to_string()))?;
+        let settings = settings(Settings::builder(), limits)?;
         Ok(Self(outer.map_or_else(|| Handle::new(settings), |outer| outer.0.child_with(settings))))
     }
 
@@ -37,8 +33,21 @@ impl Budget {
     }
 
     #[getter]
-    fn max_decoded(&self) -> u64 {
-        self.0.settings().max_decoded()
+    fn max_stream(&self) -> u64 {
+        self.0.settings().max_stream()
+    }
+
+    /// The time until the deadline, if there is one.
+    #[getter]
+    fn seconds_left(&self) -> Option<f64> {
+        Some(self.0.deadline()?.saturating_duration_since(Instant::now()).as_secs_f64())
+    }
+
+    /// Whether the deadline has passed, or the work was cancelled. To ask is not to trip the budget.
+    fn is_overdue(&self) -> bool {
+        let is_stop =
+            |limit: pdfbound::Error| matches!(limit.cause(), Cause::Cancelled | Cause::Timeout);
+        self.seconds_left() == Some(0.0) || self.0.budget().check().is_err_and(is_stop)
     }
 
     #[getter]
@@ -59,6 +68,14 @@ impl Budget {
         let budget = self.0.budget();
         if budget.remaining() > 0 { Ok(()) } else { Ok(budget.check()?) }
     }
+}
+
+/// `builder` with the keywords in `limits`.
+pub fn settings(mut builder: SettingsBuilder, limits: &Bound<'_, PyDict>) -> Result<Settings> {
+    for (keyword, value) in limits {
+        builder = set(builder, &keyword.extract::<String>()?, &value)?;
+    }
+    builder.build().map_err(|error| misuse(error.to_string()))
 }
 
 fn misuse(message: String) -> Failure {

@@ -19,15 +19,16 @@ const TURN: u64 = 1 << 20;
 /// The output, the checksum's verdict, the image codec that is left, and the repairs.
 pub type Decoded<'py> = (Bound<'py, PyBytes>, &'static str, Option<&'static str>, Vec<String>);
 
-/// The first `paid` bytes have been charged already.
+/// The first `paid` bytes have been charged already. `most` lowers the settings' `max_stream`.
 #[pyfunction]
-#[pyo3(signature = (budget, data, filters, paid = 0))]
+#[pyo3(signature = (budget, data, filters, paid = 0, most = None))]
 pub fn decode<'py>(
     py: Python<'py>,
     budget: &Budget,
     data: &[u8],
     filters: Vec<String>,
     paid: u64,
+    most: Option<u64>,
 ) -> Result<Decoded<'py>> {
     let filters = filters.iter().map(|text| {
         parse_filter(text).map_err(|error| Failure::new(error.outcome(), error.to_string()))
@@ -36,7 +37,8 @@ pub fn decode<'py>(
 
     let (mut collected, mut size) = (Vec::new(), 0_usize);
     let report = py.detach(|| {
-        let (account, max_stream) = (budget.0.budget(), budget.0.settings().max_stream());
+        let account = budget.0.budget();
+        let max_stream = budget.0.settings().max_stream().min(most.unwrap_or(u64::MAX));
         run(&plan, data, &account.already_paid(paid), |chunk| {
             size = size.saturating_add(chunk.len());
             if size as u64 > max_stream {
@@ -61,11 +63,11 @@ pub fn decode<'py>(
     Ok((bytes, report.checksum.code(), plan.stops_at(), repairs))
 }
 
-/// Fills `room` with a stream of that size. Its first pass has paid for it, and bounds its cost.
+/// Fills `room` with a stream of that size. Its first pass has paid for the bytes, so this one is work.
 fn again(plan: &Plan, data: &[u8], budget: &Budget, mut room: &mut [u8]) -> Result<()> {
-    let filled = run(plan, data, &pdfbound::Budget::new(u64::MAX), |chunk| {
+    let filled = run(plan, data, &budget.0.budget().seeking(), |chunk| {
         room.split_off_mut(..chunk.len()).ok_or(Cause::InputChanged)?.copy_from_slice(chunk);
-        Ok(budget.0.budget().check()?)
+        Ok(())
     });
     filled.map(drop)
 }

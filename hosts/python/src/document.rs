@@ -13,7 +13,7 @@ use pyo3::types::PyBytes;
 use std::sync::{Mutex, PoisonError};
 
 /// Runs `task` to its end. An exception of `read`, or of a signal handler, abandons it.
-fn run<T: Send + 'static>(
+pub fn run<T: Send + 'static>(
     py: Python<'_>,
     mut task: Task<T>,
     read: &Py<PyAny>,

@@ -8,6 +8,8 @@ mod budget;
 mod decode;
 mod document;
 mod failure;
+mod gate;
+mod guard;
 mod image;
 mod values;
 
@@ -19,6 +21,10 @@ mod native {
     use crate::decode::decode;
     #[pymodule_export]
     use crate::document::{Chunks, Document, check, unreadable};
+    #[pymodule_export]
+    use crate::gate::{Gate, Permit};
+    #[pymodule_export]
+    use crate::guard::{Guard, interrupt};
     #[pymodule_export]
     use crate::image::measure_image;
 

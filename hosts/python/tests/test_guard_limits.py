@@ -10,6 +10,8 @@ import pdfplumber
 import pypdf
 import pytest
 from pdfminer.high_level import extract_text_to_fp
+from pdfminer.pdftypes import PDFStream
+from pdfminer.psparser import LIT
 from PIL import Image
 from support import (
     FIXTURES,
@@ -44,10 +46,7 @@ def test_no_expanding_fixture_is_left_out() -> None:
 @each_parser
 @pytest.mark.parametrize("kind", EXPANDING)
 def test_expanding_files(text_of: Extract, kind: str) -> None:
-    # Between two streams pdfminer parses the first, and early pypdf copies all so far.
-    is_slow = text_of is pdfminer_text or pypdf.__version__ == "6.0.0"
-    limit = 2 * MIB if is_slow and kind == "many-streams" else 128 * MIB
-    with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=limit):
+    with ends_as("decoded-size-limit"), pdfbound.guard():
         text_of(PDFS / f"bad-expand-{kind}.pdf")
 
 
@@ -66,13 +65,14 @@ def test_pdfplumber_wraps_the_limit_in_vain() -> None:
 
 @each_parser
 @pytest.mark.parametrize("cut", [0, 4], ids=["sound", "no checksum"])
-def test_exactly_the_limit_passes(text_of: Extract, cut: int) -> None:
+def test_exactly_the_limit_and_the_files_size_pass(text_of: Extract, cut: int) -> None:
     data = zlib.compress(hello(100 * KIB))
     file = page(stream("/Filter /FlateDecode", data[: len(data) - cut]))
-    with pdfbound.guard(max_decoded=100 * KIB) as guard:
+    limit = 100 * KIB - len(file)
+    with pdfbound.guard(max_decoded=limit) as guard:
         assert HELLO in text_of(file)
     assert (guard.decoded_bytes, len(guard.repairs)) == (100 * KIB, cut // 4)
-    with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=100 * KIB - 1):
+    with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=limit - 1):
         text_of(file)
     with ends_as("object-size-limit"), pdfbound.guard(max_stream=100 * KIB - 1):
         text_of(file)
@@ -103,13 +103,13 @@ def test_a_predictors_row_is_limited(text_of: Extract) -> None:
         text_of(file)
 
 
-def test_forms_that_repeat_without_decoding_meet_the_deadline() -> None:
+def test_forms_that_repeat_without_decoding_are_priced() -> None:
     def form(inner: int) -> bytes:
         resources = f"/Resources <</XObject <</X {inner} 0 R>> >>"
         return stream(f"/Subtype /Form /BBox [0 0 1 1] {resources}", b"/X Do /X Do\n")
 
     file = page(DRAW, *(form(inner) for inner in range(6, 46)), stream("", b""))
-    with ends_as("extraction-timeout"), pdfbound.guard(timeout=0.2):
+    with ends_as("drawing-limit"), pdfbound.guard():
         pdfminer_text(file)
 
 
@@ -119,15 +119,15 @@ def test_a_fax_as_content_is_priced_first() -> None:
 
 
 def test_pdfminers_fax_decoder_is_charged_and_meets_the_deadline() -> None:
-    def blank(columns: int) -> bytes:
-        entries = f"/Filter /CCITTFaxDecode /DecodeParms <</K -1 /Columns {columns}>>"
-        return page(stream(entries, b"\xff" * 1000))
+    def decode_blank(columns: int) -> None:
+        entries = {"Filter": LIT("CCITTFaxDecode"), "DecodeParms": {"K": -1, "Columns": columns}}
+        PDFStream(entries, b"\xff" * 1000).get_data()
 
     with pdfbound.guard() as guard:
-        pdfminer_text(blank(8))
+        decode_blank(8)
     assert guard.decoded_bytes == 8000
     with ends_as("extraction-timeout"), pdfbound.guard(timeout=0.2):
-        pdfminer_text(blank(100_000))
+        decode_blank(100_000)
 
 
 def pypdf_images(file: bytes, folder: Path) -> list[bytes | None]:
@@ -174,5 +174,5 @@ def test_pypdf_refuses_huge_images(name: str) -> None:
 def test_inline_images_are_charged(images_of: Extract, tmp_path: Path) -> None:
     data = zlib.compress(bytes(MIB))
     content = b"q BI /W 8 /H 8 /BPC 8 /CS /G /F /Fl ID " + data + b"\nEI Q\n"
-    with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=MIB - 1):
+    with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=MIB // 2):
         images_of(page(stream("", content)), tmp_path)

@@ -16,6 +16,8 @@ from support import HELLO, KIB, Extract, each_parser, ends_as, flate, hello, pag
 
 SIZE = 100 * KIB
 FILE = page(flate(hello(SIZE)))
+# The least limit that the file passes, since its own size is allowed besides.
+FIT = SIZE - len(FILE)
 
 
 @each_parser
@@ -34,7 +36,7 @@ def test_threads_have_their_own_guard_or_none(text_of: Extract) -> None:
             return error.outcome
 
     with ThreadPoolExecutor(3) as pool:
-        assert list(pool.map(job, [SIZE, SIZE - 1, None])) == [HELLO, "decoded-size-limit", HELLO]
+        assert list(pool.map(job, [FIT, FIT - 1, None])) == [HELLO, "decoded-size-limit", HELLO]
 
 
 @each_parser
@@ -43,7 +45,7 @@ def test_leaving_one_guard_does_not_lift_another(text_of: Extract) -> None:
         with pdfbound.guard():
             text_of(FILE)
 
-    with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=SIZE - 1):
+    with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=FIT - 1):
         with ThreadPoolExecutor(1) as pool:
             pool.submit(other).result()
         text_of(FILE)
@@ -63,7 +65,7 @@ def test_tasks_have_their_own_guard_and_take_it_to_a_thread(text_of: Extract) ->
             return error.outcome
 
     async def both() -> list[int | str]:
-        return list(await asyncio.gather(job(2 * SIZE - 1), job(2 * SIZE)))
+        return list(await asyncio.gather(job(SIZE + FIT - 1), job(SIZE + FIT)))
 
     assert asyncio.run(both()) == ["decoded-size-limit", 2 * SIZE]
 
@@ -71,14 +73,14 @@ def test_tasks_have_their_own_guard_and_take_it_to_a_thread(text_of: Extract) ->
 @each_parser
 def test_nested_guards(text_of: Extract) -> None:
     with pdfbound.guard() as outer:
-        with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=SIZE - 1):
+        with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=FIT - 1):
             text_of(FILE)
         before = outer.decoded_bytes
         with pdfbound.guard() as inner:
             text_of(FILE)
         assert outer.decoded_bytes - before == inner.decoded_bytes == SIZE
 
-    tight = pdfbound.guard(max_decoded=SIZE - 1, max_stream=SIZE)
+    tight = pdfbound.guard(max_decoded=FIT - 1, max_stream=SIZE)
     with ends_as("decoded-size-limit"), tight, ends_as("decoded-size-limit"), pdfbound.guard():
         text_of(FILE)
 
@@ -87,14 +89,14 @@ def test_nested_guards(text_of: Extract) -> None:
 def test_other_exceptions_pass(text_of: Extract) -> None:
     with pytest.raises(ZeroDivisionError), pdfbound.guard():
         raise ZeroDivisionError
-    with pytest.raises(KeyboardInterrupt), pdfbound.guard(max_decoded=SIZE - 1):
+    with pytest.raises(KeyboardInterrupt), pdfbound.guard(max_decoded=FIT - 1):
         with contextlib.suppress(Exception):
             text_of(FILE)
         raise KeyboardInterrupt
 
 
 def test_the_programs_own_zlib_is_left_alone() -> None:
-    with pdfbound.guard(max_decoded=SIZE - 1):
+    with pdfbound.guard(max_decoded=FIT - 1):
         assert len(zlib.decompress(zlib.compress(bytes(SIZE)))) == SIZE
 
 
@@ -116,7 +118,7 @@ def run_fresh(program: str) -> None:
 def test_a_parser_that_is_imported_in_the_block(used: str, absent: str) -> None:
     run_fresh(f"""
         sys.modules["{absent}"] = None
-        with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=MIB - 1):
+        with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=MIB // 2):
             assert "{used}" not in sys.modules
             {used}_text(file)
     """)
@@ -128,7 +130,7 @@ def test_a_module_that_was_reloaded_between_guards() -> None:
         with pdfbound.guard():
             pass
         importlib.reload(pypdf.filters)
-        with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=MIB - 1):
+        with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=MIB // 2):
             pypdf_text(file)
     """)
 
@@ -139,7 +141,7 @@ def test_a_function_that_was_imported_before_the_guard() -> None:
         from pypdf.generic import DecodedStreamObject
         plain = DecodedStreamObject()
         plain.set_data(bytes(MIB))
-        with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=MIB - 1):
+        with ends_as("decoded-size-limit"), pdfbound.guard(max_decoded=MIB // 2):
             decode_stream_data(plain.flate_encode())
     """)
 
@@ -150,6 +152,7 @@ def test_a_function_that_was_imported_before_the_guard() -> None:
         "import pypdf.filters as f; del f.LZWDecode",
         "import pypdf.filters as f; f.ZstdDecode = object",
         "import pypdf.filters as f; f.decode_stream_data = lambda s: b'-----A---B'",
+        "import pypdf; del pypdf.PdfReader.read",
         "import pdfminer.pdftypes as t; del t.rldecode",
         "import pdfminer.pdftypes as t; t.LITERALS_BROTLI_DECODE = ()",
         "import pdfminer.pdftypes as t; t.PDFStream.get_data = lambda s: b'-----A---B'",

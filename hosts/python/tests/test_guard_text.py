@@ -87,7 +87,7 @@ def test_damaged_flate_data_is_recovered_as_the_parser_does(inflate: Extract) ->
     assert guard.repairs
 
 
-def test_every_case_that_a_parser_gets_right_stays_right() -> None:
+def test_every_case_with_one_reading_that_a_parser_gets_right_stays_right() -> None:
     def of_pypdf(file: bytes) -> Any:
         return pypdf.PdfReader(io.BytesIO(file)).get_object(4).get_data()  # type: ignore[union-attr]
 
@@ -103,6 +103,8 @@ def test_every_case_that_a_parser_gets_right_stays_right() -> None:
     right, lost = 0, []
     for case in answers(FIXTURES / "cases"):
         file = (FIXTURES / "cases" / f"{case['name']}.pdf").read_bytes()
+        if pdfbound.check(file, upload=True, lenient=True).outcome == "ambiguous":
+            continue
         for read in (of_pypdf, of_pdfminer):
             if "decoded_sha256" in case and is_right(read, file, case["decoded_sha256"]):
                 right += 1

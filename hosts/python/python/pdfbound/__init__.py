@@ -4,6 +4,7 @@
 |-----------------------------------------------|------------|
 | accept or refuse a file                       | `check`    |
 | bound pypdf, pdfminer.six or pdfplumber       | `guard`    |
+| bound how many of those run at once           | `Gate`     |
 | read a file's objects and streams             | `Document` |
 | decode raw filter data                        | `decode`   |
 
@@ -19,9 +20,11 @@ from pdfbound._errors import (
     LimitError,
     NotFoundError,
     PasswordError,
+    TooManyRequestsError,
     UnsupportedError,
     UsageError,
 )
+from pdfbound._gate import Gate, GateCounts
 from pdfbound._guard import Guard, guard
 from pdfbound._limits import Limits
 from pdfbound._native import VERSION as _VERSION
@@ -37,6 +40,8 @@ __all__ = [
     "Drawing",
     "Error",
     "Filter",
+    "Gate",
+    "GateCounts",
     "Guard",
     "GuardError",
     "Image",
@@ -49,6 +54,7 @@ __all__ = [
     "Report",
     "Source",
     "StreamReport",
+    "TooManyRequestsError",
     "UnsupportedError",
     "UsageError",
     "check",

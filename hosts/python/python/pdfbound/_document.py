@@ -12,17 +12,11 @@ from pdfbound._decode import Decoded, decoded
 from pdfbound._errors import LimitError, UsageError
 from pdfbound._limits import Limits
 from pdfbound._report import Image, Report, parse_report
-from pdfbound._source import Source, open_ranges, path_of
+from pdfbound._source import Source, open_ranges, password_bytes, path_of
 from pdfbound._values import Reference
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
-
-
-def _password(password: str | bytes | None) -> bytes:
-    if isinstance(password, str):
-        return password.encode("utf-8", "surrogateescape")
-    return b"" if password is None else memoryview(password).tobytes()
 
 
 def _number(target: int | Reference) -> int:
@@ -49,7 +43,7 @@ def check(
     files from strangers, `size_only` counts without verifying checksums, and `sha256` hashes each
     stream.
     """
-    budget, secret = _native.Budget({**limits}), _password(password)
+    budget, secret = _native.Budget({**limits}), password_bytes(password)
     try:
         with ExitStack() as cleanup:
             size, read = open_ranges(source, budget, cleanup)
@@ -69,7 +63,7 @@ class Document:
     def __init__(
         self, source: Source, *, password: str | bytes | None = None, **limits: Unpack[Limits]
     ) -> None:
-        budget, secret = _native.Budget({**limits}), _password(password)
+        budget, secret = _native.Budget({**limits}), password_bytes(password)
         self._file = path_of(source)
         self._lock = threading.RLock()
         self._decoded_at_close = 0

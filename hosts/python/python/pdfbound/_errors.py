@@ -51,6 +51,12 @@ class UsageError(Error, ValueError):
     __module__ = "pdfbound"
 
 
+class TooManyRequestsError(Error):
+    """Every permit of a gate is taken, and the job was not started. It may be sent again."""
+
+    __module__ = "pdfbound"
+
+
 class GuardError(Error, RuntimeError):
     """A parser is in use whose version cannot be guarded. It says nothing about the file."""
 
@@ -63,6 +69,7 @@ _CLASSES = {
     "not-found": NotFoundError,
     "unsupported": UnsupportedError,
     "invalid-use": UsageError,
+    "too-many-requests": TooManyRequestsError,
 }
 
 

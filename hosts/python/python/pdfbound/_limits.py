@@ -7,7 +7,7 @@ class Limits(TypedDict, total=False):
     """Sizes are in bytes. Any other keyword is a `TypeError`.
 
     max_decoded:  all that is decoded together; 128 MiB.
-    max_stream:   one stream in memory; 32 MiB, and `max_decoded` under a guard.
+    max_stream:   one stream in memory; 32 MiB, and the whole budget under a guard.
     max_object:   one object; 16 MiB.
     max_lookup:   what one lookup decodes; the larger of 128 MiB and twice `max_stream`.
     max_image:    one image's pixels; 256 MiB, and none in a check without `upload`.
@@ -15,8 +15,8 @@ class Limits(TypedDict, total=False):
     timeout:      seconds, or None for no limit; 30.
     lenient:      whether damaged stream data is repaired; False, and True under a guard.
 
-    A check applies the limits on the drawing with `upload`, or if one of them is given.
-    Most defaults grow with the file.
+    A guard applies the limits on the drawing. So does a check with `upload`, or if one of them is
+    given. Most defaults grow with the file.
 
     max_operations: operations that the pages draw, with every use of a form.
     max_steps:      steps that a parser takes to go through the pages.

@@ -32,6 +32,12 @@ def path_of(source: Source) -> str | None:
     return os.fsdecode(source) if isinstance(source, str | os.PathLike) else None
 
 
+def password_bytes(password: str | bytes | None) -> bytes:
+    if isinstance(password, str):
+        return password.encode("utf-8", "surrogateescape")
+    return b"" if password is None else memoryview(password).tobytes()
+
+
 def open_ranges(source: Any, budget: Budget, cleanup: ExitStack) -> Ranges:
     """`cleanup` closes what is opened here. A caller's file object stays open."""
     if isinstance(source, str | os.PathLike):

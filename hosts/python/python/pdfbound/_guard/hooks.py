@@ -8,6 +8,7 @@ import functools
 import inspect
 import zlib
 from collections.abc import Callable, Iterable
+from types import ModuleType
 from typing import Any
 
 from pdfbound._guard.session import CURRENT, Session
@@ -53,6 +54,15 @@ def hook(owner: Any, name: str, guarded: Callable[..., Any]) -> None:
     _placed[owner, name] = either
 
 
+def hook_import(owner: Any, module: ModuleType, name: str, guarded: Callable[..., Any]) -> None:
+    """As `hook`, for a module that `owner` has imported. It gets a copy, so nobody else's changes."""
+    if getattr(owner, module.__name__) is module:
+        own = ModuleType(module.__name__)
+        vars(own).update(vars(module))
+        hook(own, name, guarded)
+        setattr(owner, module.__name__, own)
+
+
 def any_was_replaced() -> bool:
     """Whether a reload, or the end of someone else's patch, has taken a hook out since."""
     placed = list(_placed.items())
@@ -60,20 +70,6 @@ def any_was_replaced() -> bool:
     for place in replaced:
         _placed.pop(place, None)
     return bool(replaced)
-
-
-def decoder(name: str) -> Callable[..., bytes]:
-    """A hook that has pdfbound decode this filter."""
-
-    def decode(session: Session, original: Any, data: bytes, *_: Any, **__: Any) -> bytes:
-        return session.decode(data, name)
-
-    return decode
-
-
-def on_time(session: Session, original: Any, *arguments: Any, **keywords: Any) -> Any:
-    """A hook that only stops the parser at the deadline, or after a limit, as every hook does."""
-    return original(*arguments, **keywords)
 
 
 def require_known(names: Iterable[str], known: Iterable[str]) -> None:
@@ -89,6 +85,7 @@ def require_charged(decode: Callable[[str, bytes], bytes]) -> None:
         try:
             output = decode(name, data)
         finally:
+            session.deadline.close()
             CURRENT.reset(token)
         if output != SAMPLE or session.budget.decoded_bytes != len(SAMPLE):
             raise MismatchError(f"it decodes {name} past its hook")

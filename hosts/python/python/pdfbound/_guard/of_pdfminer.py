@@ -2,7 +2,7 @@
 
 Every stream, be it a cross-reference stream, an object stream or an inline image, goes through
 `pdftypes.PDFStream.decode`, which calls a global of its module for each filter and predictor.
-`image.ImageWriter` makes pixels.
+`pdfdocument.PDFDocument` opens a file, and `image.ImageWriter` makes pixels.
 """
 
 import copy
@@ -12,10 +12,10 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from types import ModuleType
 from typing import Any
 
-from pdfbound._guard.hooks import decoder, hook, on_time, require_charged, require_known
+from pdfbound._errors import Error, PasswordError
+from pdfbound._guard.hooks import hook, hook_import, require_charged, require_known
 from pdfbound._guard.session import Session, image_entries
 
 TESTED = "a pdfminer.six from 20231228 to 20260107"
@@ -56,6 +56,35 @@ def _quiet(logger: Any) -> Iterator[None]:
         logger.removeFilter(is_others)
 
 
+def _open(
+    session: Session,
+    original: Any,
+    document: Any,
+    parser: Any,
+    password: Any = "",
+    *rest: Any,
+    **keywords: Any,
+) -> None:
+    def own(error: Error) -> Any:
+        module = sys.modules["pdfminer.pdfdocument"]
+        is_locked = isinstance(error, PasswordError)
+        return module.PDFPasswordIncorrect if is_locked else module.PDFSyntaxError
+
+    session.admit(parser.fp, password, own)
+    original(document, parser, password, *rest, **keywords)
+
+
+def _get_data(session: Session, original: Any, stream: Any) -> Any:
+    # An inline image has no number, and is a part of content that has been charged.
+    if stream.data is None and stream.objid is not None:
+        return session.first_data(partial(original, stream))
+    return original(stream)
+
+
+def _decoder(name: str, session: Session, original: Any, data: bytes) -> bytes:
+    return session.decode(data, name)
+
+
 def _flate(keeps_prefix: bool, session: Session, original: Any, data: bytes) -> bytes:
     """Stands for `zlib.decompress`, and for the recovery that follows if that fails."""
     inflated = session.inflate(data)
@@ -87,16 +116,10 @@ def _fax(session: Session, original: Any, data: bytes, params: Any) -> Any:
         "EncodedByteAlign": bool(params.get("EncodedByteAlign")),
     }
     size = session.measure_image(None, "CCITTFaxDecode", parameters, data)
-    session.budget.charge(decoded=size)
-
-    # It works pixel by pixel, so the clock is read at every byte that it takes.
-    def paced() -> Iterator[int]:
-        for byte in data:
-            session.budget.charge()
-            yield byte
-
-    output = original(paced(), params)
-    session.budget.charge(decoded=max(len(output) - size, 0))
+    budget = session.budget_for(f"CCITTFaxDecode {parameters}", data)
+    budget.charge(decoded=size)
+    output = original(data, params)
+    budget.charge(decoded=max(len(output) - size, 0))
     return output
 
 
@@ -113,21 +136,17 @@ def _export(session: Session, original: Any, writer: Any, image: Any) -> Any:
 def _install(pdftypes: Any) -> None:
     literals = [name for name in vars(pdftypes) if name.startswith("LITERALS_")]
     require_known(literals, [f"LITERALS_{kind}_DECODE" for kind in _KINDS])
-    # The module gets a zlib of its own, so that nobody else's changes.
-    if pdftypes.zlib is zlib:
-        own_zlib = ModuleType("zlib")
-        vars(own_zlib).update(vars(zlib))
-        hook(own_zlib, "decompress", partial(_flate, _keeps_what_precedes_a_fault(pdftypes)))
-        pdftypes.zlib = own_zlib
-    hook(pdftypes, "lzwdecode", decoder("LZWDecode"))
-    hook(pdftypes, "ascii85decode", decoder("ASCII85Decode"))
-    hook(pdftypes, "asciihexdecode", decoder("ASCIIHexDecode"))
-    hook(pdftypes, "rldecode", decoder("RunLengthDecode"))
+    flate = partial(_flate, _keeps_what_precedes_a_fault(pdftypes))
+    hook_import(pdftypes, zlib, "decompress", flate)
+    hook(pdftypes, "lzwdecode", partial(_decoder, "LZWDecode"))
+    hook(pdftypes, "ascii85decode", partial(_decoder, "ASCII85Decode"))
+    hook(pdftypes, "asciihexdecode", partial(_decoder, "ASCIIHexDecode"))
+    hook(pdftypes, "rldecode", partial(_decoder, "RunLengthDecode"))
     hook(pdftypes, "ccittfaxdecode", _fax)
     hook(pdftypes, "apply_png_predictor", _png)
     if hasattr(pdftypes, "apply_tiff_predictor"):
         hook(pdftypes, "apply_tiff_predictor", _tiff)
-    hook(pdftypes.PDFStream, "get_data", on_time)
+    hook(pdftypes.PDFStream, "get_data", _get_data)
     require_charged(
         lambda name, data: pdftypes.PDFStream({"Filter": pdftypes.LIT(name)}, data).get_data()
     )
@@ -137,4 +156,12 @@ def _install_images(image: Any) -> None:
     hook(image.ImageWriter, "export_image", _export)
 
 
-INSTALLERS = {"pdfminer.pdftypes": _install, "pdfminer.image": _install_images}
+def _install_documents(pdfdocument: Any) -> None:
+    hook(pdfdocument.PDFDocument, "__init__", _open)
+
+
+INSTALLERS = {
+    "pdfminer.pdftypes": _install,
+    "pdfminer.pdfdocument": _install_documents,
+    "pdfminer.image": _install_images,
+}

@@ -1,31 +1,36 @@
 """pypdf's hooks.
 
 Every stream, be it a cross-reference stream, an object stream or an inline image, goes through
-`filters.decode_stream_data`, which calls a class for each filter. `_xobj_to_image` makes pixels.
+`filters.decode_stream_data`, which calls a class for each filter. `PdfReader.read` opens a file,
+and `_xobj_to_image` makes pixels.
 """
 
+import subprocess
 import sys
 import zlib
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from pdfbound._errors import LimitError
+from pdfbound._errors import Error, PasswordError
 from pdfbound._guard.hooks import (
     MismatchError,
-    decoder,
     hook,
-    on_time,
+    hook_import,
     require_charged,
     require_known,
 )
-from pdfbound._guard.session import Session, image_entries
+from pdfbound._guard.pypdf_limits import COLUMNS, OUTPUT, RECOVERY, ROW
+from pdfbound._guard.session import Inflated, Session, image_entries
 
 TESTED = "a pypdf from 6.0.0 to 7.4.2"
 
 # pypdf's recovery takes a gzip header too.
 _ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
 _IMAGE_MODULE = "pypdf.generic._image_xobject"
+# pypdf gets past a fault this near the end without its recovery.
+_FORGIVEN_TAIL = 8
 
 
 def _unwrap(value: Any) -> Any:
@@ -44,6 +49,44 @@ def _entries(value: object) -> object:
     return image_entries(value, _unwrap, slash="/")
 
 
+def _own_class(error: Error) -> Any:
+    errors = sys.modules["pypdf.errors"]
+    return errors.FileNotDecryptedError if isinstance(error, PasswordError) else errors.PdfReadError
+
+
+def _read(session: Session, original: Any, reader: Any, file: Any) -> None:
+    """A file that needs a password is priced once it has one. Until then pypdf reads no object."""
+    try:
+        session.admit(file, None, _own_class)
+    except PasswordError:
+        reader._pdfbound_is_locked = True
+        original(reader, file)
+        if not reader.is_encrypted:
+            raise
+    else:
+        original(reader, file)
+
+
+def _unlock(session: Session, original: Any, reader: Any, password: Any) -> Any:
+    result = original(reader, password)
+    if getattr(reader, "_pdfbound_is_locked", False) and reader._encryption.is_decrypted():
+        try:
+            session.admit(reader.stream, password, _own_class)
+        except Error as refusal:
+            session.fail(refusal)  # The reader is open now, whatever its caller does with this.
+            raise
+        reader._pdfbound_is_locked = False
+    return result
+
+
+def _get_data(session: Session, original: Any, stream: Any) -> Any:
+    # Only a stream of the file has a reference. pypdf keeps its data, so it is charged once.
+    if getattr(stream, "indirect_reference", None) is None or hasattr(stream, "_pdfbound_is_paid"):
+        return original(stream)
+    stream._pdfbound_is_paid = True
+    return session.first_data(partial(original, stream))
+
+
 def _unpredict(session: Session, data: bytes, parameters: Any) -> bytes:
     parameters = _dictionary(parameters)
 
@@ -56,6 +99,8 @@ def _unpredict(session: Session, data: bytes, parameters: Any) -> bytes:
         return data
     colors, columns, bits = get("/Colors", 1), get("/Columns", 1), get("/BitsPerComponent", 8)
     row = (colors * columns * bits + 7) // 8 + 1
+    COLUMNS.require(columns, "columns")
+    ROW.require(row, "bytes in a row")
     if predictor >= 10 and row > 1 and len(data) % row:
         # pypdf fills a short last row with zeros. Undoing no rows first checks their width.
         session.unpredict(b"", predictor, colors, columns, bits)
@@ -65,8 +110,28 @@ def _unpredict(session: Session, data: bytes, parameters: Any) -> bytes:
     return session.unpredict(data, predictor, colors, columns, bits)
 
 
+def _inflate(session: Session, data: bytes) -> Inflated:
+    return OUTPUT["FlateDecode"].hold(session, partial(session.inflate, data, _ZLIB_OR_GZIP))
+
+
 def _decompress(session: Session, original: Any, data: bytes) -> bytes:
-    return session.inflate(data, _ZLIB_OR_GZIP).data
+    inflated = _inflate(session, data)
+    if inflated.fault is not None and inflated.fault < len(data) - _FORGIVEN_TAIL:
+        RECOVERY.require(len(data), "bytes to recover from")
+    return inflated.data
+
+
+def _decompress_xfa(session: Session, original: Any, data: bytes) -> bytes:
+    """pypdf 6 inflates the parts of `reader.xfa` by itself, with no recovery."""
+    inflated = _inflate(session, data)
+    if inflated.fault is not None:
+        raise zlib.error("the data is damaged")
+    return inflated.data
+
+
+def _decoder(name: str, session: Session, original: Any, data: bytes, *_: Any, **__: Any) -> bytes:
+    decode = partial(session.decode, data, name)
+    return OUTPUT[name].hold(session, decode) if name in OUTPUT else decode()
 
 
 def _flate(
@@ -76,7 +141,7 @@ def _flate(
 
 
 def _lzw(session: Session, original: Any, data: bytes, decode_parms: Any = None, **_: Any) -> bytes:
-    return _unpredict(session, session.decode(data, "LZWDecode"), decode_parms)
+    return _unpredict(session, _decoder("LZWDecode", session, original, data), decode_parms)
 
 
 def _picture(codec: str) -> Any:
@@ -102,8 +167,16 @@ def _jbig2(session: Session, original: Any, data: bytes, decode_parms: Any = Non
     shared_data = shared.get_data() if hasattr(shared, "get_data") else b""
     session.measure_image(None, "JBIG2Decode", data=data, jbig2_globals=shared_data)
     output = original(data, decode_parms)
-    session.budget.charge(decoded=len(output))
+    session.budget_for("JBIG2Decode", bytes(data)).charge(decoded=len(output))
     return output
+
+
+def _run_jbig2dec(session: Session, original: Any, *arguments: Any, **keywords: Any) -> Any:
+    try:
+        return original(*arguments, **{**keywords, "timeout": session.budget.seconds_left})
+    except subprocess.TimeoutExpired:
+        session.budget.charge()
+        raise
 
 
 def _to_image(session: Session, original: Any, x_object: Any, *rest: Any, **keywords: Any) -> Any:
@@ -111,12 +184,12 @@ def _to_image(session: Session, original: Any, x_object: Any, *rest: Any, **keyw
     return original(x_object, *rest, **keywords)
 
 
-_FILTERS = {
+_FILTERS: dict[str, Any] = {
     "FlateDecode": _flate,
     "LZWDecode": _lzw,
-    "ASCII85Decode": decoder("ASCII85Decode"),
-    "ASCIIHexDecode": decoder("ASCIIHexDecode"),
-    "RunLengthDecode": decoder("RunLengthDecode"),
+    "ASCII85Decode": partial(_decoder, "ASCII85Decode"),
+    "ASCIIHexDecode": partial(_decoder, "ASCIIHexDecode"),
+    "RunLengthDecode": partial(_decoder, "RunLengthDecode"),
     "DCTDecode": _picture("DCTDecode"),
     "JPXDecode": _picture("JPXDecode"),
     "CCITTFaxDecode": _fax,
@@ -125,17 +198,24 @@ _FILTERS = {
 
 
 def _install(pypdf: Any) -> None:
-
     filters, generic = import_module("pypdf.filters"), pypdf.generic
     classes = [name for name in vars(filters) if name.endswith("Decode")]
     require_known(classes, [*_FILTERS, "BrotliDecode"])
     for name, guarded in _FILTERS.items():
         hook(getattr(filters, name), "decode", guarded)
     if "BrotliDecode" in classes:
-        hook(filters.BrotliDecode, "decode", decoder("BrotliDecode"))
+        hook(filters.BrotliDecode, "decode", partial(_decoder, "BrotliDecode"))
     hook(filters, "decompress", _decompress)
+    hook_import(filters, subprocess, "run", _run_jbig2dec)
+    if hasattr(pypdf._doc_common, "zlib"):
+        hook_import(pypdf._doc_common, zlib, "decompress", _decompress_xfa)
+    if hasattr(pypdf._doc_common, "_decompress_with_limit"):
+        hook(pypdf._doc_common, "_decompress_with_limit", _decompress_xfa)
+    hook(pypdf.PdfReader, "read", _read)
+    hook(pypdf.PdfReader, "_handle_encryption", _unlock)
+    hook(pypdf.PdfReader, "decrypt", _unlock)
     for stream_class in (generic.StreamObject, generic.EncodedStreamObject):
-        hook(stream_class, "get_data", on_time)
+        hook(stream_class, "get_data", _get_data)
 
     # Early versions of 6 have this function here. Later it moved to a module that needs Pillow.
     owners = [module for module in (filters, pypdf._page) if hasattr(module, "_xobj_to_image")]
@@ -158,13 +238,3 @@ def _install_images(module: Any) -> None:
 
 
 INSTALLERS = {"pypdf": _install, _IMAGE_MODULE: _install_images}
-
-
-def own_limit(error: BaseException | None) -> LimitError | None:
-    """One of the limits that pypdf has itself, so that callers need to catch only one class."""
-    errors = sys.modules.get("pypdf.errors")
-    if not isinstance(error, getattr(errors, "LimitReachedError", ())):
-        return None
-    # Only the message tells its limit on a page's joined streams from those on counts and depths.
-    outcome = "decoded-size-limit" if "output bytes" in str(error) else "structure-limit"
-    return LimitError(outcome, f"a limit of pypdf's own: {error}")
