@@ -4,6 +4,9 @@
 //! Many producers hash whatever their platform gave them. A password in any other code page
 //! works if the caller passes it in that code page.
 
+use stringprep::tables::{commonly_mapped_to_nothing, non_ascii_space_character};
+use unicode_normalization::UnicodeNormalization;
+
 /// PDFDocEncoding from 0x18 and from 0x80 (ISO 32000-2, D.2). Elsewhere it is Latin-1. A NUL marks
 /// a code with no character.
 const PDF_DOC: &[(u8, &str)] = &[(0x18, "˘ˇˆ˙˝˛˚˜"), (0x80, "•†‡…—–ƒ⁄‹›−‰„“”‘’‚™ﬁﬂŁŒŠŸŽıłœšž\0€")];
@@ -17,8 +20,7 @@ pub(super) fn spellings(typed: &[u8], revision: i64) -> Vec<Vec<u8>> {
         Ok(text) => text.to_owned(),
         Err(_) => typed.iter().copied().map(char::from).collect(),
     };
-    // This also joins an accent to its letter, where the keyboard gave them apart.
-    let prepared = stringprep::saslprep(&text).unwrap_or(text.as_str().into());
+    let prepared = prepare(&text);
 
     let mut candidates = vec![typed.to_vec(), prepared.as_bytes().to_vec()];
     if revision <= 4 {
@@ -39,6 +41,14 @@ pub(super) fn spellings(typed: &[u8], revision: i64) -> Vec<Vec<u8>> {
         }
     }
     distinct
+}
+
+/// What SASLprep makes of `text` (RFC 4013, 2.1 and 2.2). It also joins an accent to its letter, where
+/// the keyboard gave them apart. Its other steps only refuse passwords, and need large tables.
+fn prepare(text: &str) -> String {
+    let spaced = |character| if non_ascii_space_character(character) { ' ' } else { character };
+    let kept = |&character: &char| !commonly_mapped_to_nothing(character);
+    text.chars().map(spaced).filter(kept).nfkc().collect()
 }
 
 /// `text` in the encoding that is Latin-1 but for `runs`, if it has all of its characters.
