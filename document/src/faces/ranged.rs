@@ -4,7 +4,7 @@ use super::StreamOrNumber;
 use crate::check::{self, CheckOptions, CheckReport};
 use crate::error::Result;
 use crate::image::Image;
-use crate::read::io::{Link, Task, lock};
+use crate::read::io::{Layout, Link, Task, lock};
 use crate::read::objects::{Object, Place};
 use crate::read::stream::{Data, Decoding, Stream, StreamReader};
 use crate::read::{File, Reader};
@@ -131,8 +131,17 @@ impl RangeDocument {
         let document = Self { link, home: Arc::new(Mutex::new(Home::of(file))) };
         task!(document, |mut reader| {
             reader.open().await?;
-            reader.file.require_unlocked().map(|()| document)
+            reader.file.require_unlocked()?;
+            let offsets = reader.file.table.iter().filter_map(|(_, location)| match location {
+                Location::File { offset, .. } => Some(offset),
+                Location::Packed { .. } => None,
+            });
+            Ok(document.with_layout(Layout::new(size, offsets)))
         })
+    }
+
+    fn with_layout(self, layout: Layout) -> Self {
+        Self { link: self.link.with_layout(layout), ..self }
     }
 
     /// The handle that it was opened with.
@@ -290,7 +299,9 @@ impl RangeDocument {
 
     /// As [`Document::check`](crate::Document::check).
     pub fn check(&self, options: CheckOptions) -> Task<CheckReport> {
-        task!(self, |reader| Ok(check::check(reader.file, reader.budget, options).await))
+        // A check reads every object, so no fetch should stop short of one.
+        let whole = self.clone().with_layout(Layout::default());
+        task!(whole, |reader| Ok(check::check(reader.file, reader.budget, options).await))
     }
 }
 

@@ -12,6 +12,7 @@ mod messages;
 mod odd;
 mod properties;
 mod ranges;
+mod read_ahead;
 mod readings;
 mod seeded;
 mod shared;

@@ -12,10 +12,11 @@ import { runInNewContext } from "node:vm";
 import { inflateSync } from "node:zlib";
 import { DecodeStream, type Read, decode, lookup, lookupBatch, memoryUsage } from "pdfbound";
 import { type Dictionary, Document, type Reference, type Value, check } from "pdfbound/document";
-import { PAGES, book } from "./book.js";
+import { PAGES, book, contentOf } from "./book.js";
 import { runCheck } from "./checks.js";
 import { large, rawData } from "./files.js";
 import { registerChecks, testFile } from "./host.js";
+import { text } from "./support.js";
 
 // The timer of AbortSignal.timeout does not keep Node running, and a check may wait on it alone.
 registerChecks("Node", async (name) => {
@@ -58,22 +59,51 @@ test("a batch takes 20,000 objects in one pass", async () => {
   assert.deepEqual([summary.passes, summary.checksum], [1, "verified"]);
 });
 
-test("every page's image of a 150 MB book is read with the defaults", async () => {
-  const { file: bytes } = book();
-  const document = await Document.open({ size: bytes.length, read: (at, length) => bytes.subarray(at, at + length) });
-  let pixels = 0;
-  const visit = async (reference: Value): Promise<void> => {
-    const { Kids, Resources } = await document.resolve(reference) as Dictionary;
-    if (Resources) {
-      const image = ((Resources as Dictionary).XObject as Dictionary).Im as Reference;
-      pixels += (await document.data(image)).bytes.length;
-    } else {
-      for (const kid of Kids as Value[]) await visit(kid);
-    }
+const { file: BOOK } = book();
+
+/** Opens the book by ranges, and gives each page to `visit`, in order. It counts what was fetched. */
+async function readBook(
+  visit: (document: Document, page: Dictionary) => Promise<void>,
+): Promise<{ requests: number; bytes: number }> {
+  const fetched = { requests: 0, bytes: 0 };
+  const document = await Document.open({
+    size: BOOK.length,
+    read(offset, length) {
+      fetched.requests += 1;
+      fetched.bytes += length;
+      return BOOK.subarray(offset, offset + length);
+    },
+  });
+  const walk = async (reference: Value): Promise<void> => {
+    const node = await document.resolve(reference) as Dictionary;
+    if (node.Kids) for (const kid of node.Kids as Value[]) await walk(kid);
+    else await visit(document, node);
   };
-  await visit((await document.resolve(document.trailer.Root) as Dictionary).Pages as Reference);
+  await walk((await document.resolve(document.trailer.Root) as Dictionary).Pages as Reference);
   document.close();
+  return fetched;
+}
+
+// The bounds on requests are what a read-ahead of 64 KiB takes that never stops short.
+test("every page's content of a 150 MB book comes in under 25 MB", async (t) => {
+  const contents: string[] = [];
+  const { requests, bytes } = await readBook(async (document, page) => {
+    contents.push(text((await document.data(page.Contents as Reference)).bytes));
+  });
+  t.diagnostic(`${requests} range reads of ${bytes} bytes`);
+  assert.deepEqual(contents, Array.from({ length: PAGES }, (_, page) => contentOf(page)));
+  assert.ok(bytes < 25e6 && requests <= 1362);
+});
+
+test("every page's image of a 150 MB book is read with the defaults", async (t) => {
+  let pixels = 0;
+  const { requests, bytes } = await readBook(async (document, page) => {
+    const image = ((page.Resources as Dictionary).XObject as Dictionary).Im as Reference;
+    pixels += (await document.data(image)).bytes.length;
+  });
+  t.diagnostic(`${requests} range reads of ${bytes} bytes`);
   assert.equal(pixels, PAGES * 328 ** 2);
+  assert.ok(requests <= 2706);
 });
 
 test("the collector frees a stream that its caller dropped", async () => {

@@ -12,8 +12,8 @@ use pdfbound::{Budget, Cause, Handle};
 use std::ops::Range;
 use std::sync::LazyLock;
 
-const MIN_READ: u64 = 2048;
-const MAX_READ: u64 = CHUNK_BYTES as u64 / 2;
+pub(super) const MIN_READ: u64 = 2048;
+pub(super) const MAX_READ: u64 = CHUNK_BYTES as u64 / 2;
 /// Enough for a dictionary, the objects that it refers to, and both ends of its stream.
 const WINDOWS: usize = 6;
 /// Work is passed on to the budget in amounts of about this size.

@@ -5,12 +5,14 @@
 //! blocking [`Source`], or by handing the range to the caller of a [`Task`]. No executor is involved.
 
 mod input;
+mod layout;
 mod port;
 mod ranges;
 mod source;
 mod task;
 
 pub(crate) use input::{Input, Needle};
+pub(crate) use layout::Layout;
 pub(crate) use port::{Port, lock};
 pub use source::Source;
 pub(crate) use source::wait;

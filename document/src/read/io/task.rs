@@ -1,5 +1,6 @@
 //! Work on a file that names the ranges it needs, so that the caller can fetch them in any way.
 
+use super::layout::Layout;
 use super::port::{Polled, Port, Read, lock};
 use super::ranges::Ranges;
 use crate::error::{Error, Result};
@@ -21,12 +22,18 @@ pub(crate) struct Link {
     pub(crate) handle: Handle,
     size: u64,
     ranges: Arc<Mutex<Ranges>>,
+    layout: Arc<Layout>,
 }
 
 impl Link {
     pub(crate) fn new(size: u64, handle: Handle) -> Self {
         let ranges = Arc::new(Mutex::new(Ranges::new(size)));
-        Self { port: Port::default(), handle, size, ranges }
+        Self { port: Port::default(), handle, size, ranges, layout: Arc::default() }
+    }
+
+    /// The same link, for tasks that fetch with `layout` in mind.
+    pub(crate) fn with_layout(self, layout: Layout) -> Self {
+        Self { layout: Arc::new(layout), ..self }
     }
 }
 
@@ -112,7 +119,7 @@ impl<T: 'static> Task<T> {
             if count > 0 {
                 continue;
             }
-            let wanted = ranges.wanted(at, waiting.read.likely_end);
+            let wanted = ranges.wanted(at, &waiting.read, &self.link.layout);
             let again = ranges.fetched > self.link.size.saturating_mul(FREE_PASSES);
             let work = if again { (wanted.end - wanted.start) * prices::SEARCHED_BYTE } else { 0 };
             if let Err(limit) = self.link.handle.budget().charge_work(work) {
