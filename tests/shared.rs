@@ -80,7 +80,7 @@ fn assert_salvaged(run: &Run, stream: &Value, raw: &[u8], place: &str) {
     assert_eq!(loses_data(run), !ends_at_flush(raw), "{place}");
 }
 
-#[test]
+#[shared::test]
 fn corpus_streams() {
     for (path, line) in shared::corpus() {
         let file = std::fs::read(&path).unwrap();
@@ -144,7 +144,7 @@ fn corpus_streams() {
     }
 }
 
-#[test]
+#[shared::test]
 fn corpus_objects() {
     for (path, line) in shared::corpus() {
         let file = std::fs::read(&path).unwrap();

@@ -11,7 +11,7 @@ pub fn compare(
     guarded: impl Fn(&[u8]) -> Result<(Outcome, String), Error>,
     exceptions: &[(&str, Outcome)],
 ) -> Vec<String> {
-    let files = [shared::corpus(), shared::documents("real")].concat();
+    let files = [shared::corpus(), shared::real_documents()].concat();
     let (mut same, mut different, mut texts) = (0, Vec::new(), Vec::new());
     for (path, _) in &files {
         let file = std::fs::read(path).unwrap();
@@ -26,9 +26,7 @@ pub fn compare(
         }
     }
     println!("{same} the same, of {}", files.len());
-    if !files.is_empty() {
-        assert_eq!(different, exceptions);
-        assert!(same > files.len() / 2);
-    }
+    assert_eq!(different, exceptions);
+    assert!(same > files.len() / 2);
     texts
 }

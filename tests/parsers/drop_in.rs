@@ -4,7 +4,7 @@ use crate::common::*;
 use host::Options;
 use pdfbound::{Handle, Outcome, Settings};
 use pdfbound_fixtures::pdf::{Pdf, showing, with_content};
-use pdfbound_fixtures::shared;
+use pdfbound_fixtures::shared::{self, Answers};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/parsers/encrypted");
 
@@ -68,7 +68,16 @@ fn a_handle_is_charged_and_can_cancel() {
 
 #[test]
 fn the_shared_files_have_their_words() {
-    for (path, answers) in shared::documents("text") {
+    assert_words(shared::documents("text"));
+}
+
+#[shared::test]
+fn the_large_shared_files_have_their_words() {
+    assert_words(shared::large_documents("text"));
+}
+
+fn assert_words(files: Answers) {
+    for (path, answers) in files {
         let text = host::text(&path).unwrap().value;
         if let Some(words) = answers["words"].as_str() {
             assert!(text.split_whitespace().eq(words.split_whitespace()), "{path:?}");

@@ -4,7 +4,7 @@ use crate::common::*;
 use pdfbound::{Outcome, Settings};
 use pdfbound_document::{CheckOptions, CheckReport, Document, check_ranges};
 use pdfbound_fixtures::sha256;
-use pdfbound_fixtures::shared::{self, list, number, text};
+use pdfbound_fixtures::shared::{self, Answers, list, number, text};
 use serde_json::Value;
 
 /// Checks with a flag of the command line. The face for ranges, and a document that is open, must
@@ -28,7 +28,17 @@ fn hash_of(report: &CheckReport, object: &Value) -> Option<(u64, String)> {
 
 #[test]
 fn every_oddity_of_an_honest_file_gives_its_answer() {
-    for (path, case) in ["structure", "ordinary"].into_iter().flat_map(shared::documents) {
+    assert_answers(shared::documents("structure"));
+    assert_answers(shared::documents("ordinary"));
+}
+
+#[shared::test]
+fn every_large_ordinary_file_gives_its_answer() {
+    assert_answers(shared::large_documents("ordinary"));
+}
+
+fn assert_answers(files: Answers) {
+    for (path, case) in files {
         let file = std::fs::read(&path).unwrap();
         let flags =
             case["flag"].as_str().map_or(vec!["", "--lenient", "--upload"], |flag| vec![flag]);
@@ -49,9 +59,9 @@ fn every_oddity_of_an_honest_file_gives_its_answer() {
     }
 }
 
-#[test]
+#[shared::test]
 fn real_encrypted_and_brotli_files_give_their_answers() {
-    for (path, case) in shared::documents("real") {
+    for (path, case) in shared::real_documents() {
         let report = check_both(&std::fs::read(&path).unwrap(), "");
         assert_eq!(
             (report.error(), report.encrypted),
@@ -85,7 +95,7 @@ fn hidden_data_and_huge_images_end_at_their_limits() {
     }
 }
 
-#[test]
+#[shared::test]
 fn every_sound_corpus_file_passes_as_an_upload() {
     for (path, answers) in shared::corpus() {
         let is_sound = |stream: &Value| matches!(text(&stream["kind"]), "clean" | "raw-deflate");
@@ -100,8 +110,17 @@ fn every_sound_corpus_file_passes_as_an_upload() {
 
 #[test]
 fn a_file_that_others_misread_is_refused_in_both_modes() {
+    assert_refused(shared::documents("misread"));
+}
+
+#[shared::test]
+fn a_large_file_that_others_misread_is_refused_in_both_modes() {
+    assert_refused(shared::large_documents("misread"));
+}
+
+fn assert_refused(files: Answers) {
     let lenient = Settings::builder().lenient(true).build().unwrap();
-    for (path, _) in shared::documents("misread") {
+    for (path, _) in files {
         let file = std::fs::read(&path).unwrap();
         let outcome = check_both(&file, "--upload").outcome();
         assert!(outcome == Outcome::Ambiguous || outcome.is_limit(), "{path:?}: {outcome}");

@@ -4,8 +4,9 @@ use crate::{check_with, drawing, fan, refusal, uploaded};
 use pdfbound::outcomes::Setting;
 use pdfbound::{Outcome, Settings};
 use pdfbound_document::Advice;
+use pdfbound_fixtures::shared::{self, Answers};
 use pdfbound_fixtures::sketch::{self, Sketch};
-use pdfbound_fixtures::{Random, drawn, shared};
+use pdfbound_fixtures::{Random, drawn};
 
 /// A page that draws a form in a form, in which the `unit` comes three times.
 fn nested(resources: impl Fn(&mut Sketch) -> String, unit: &str) -> Vec<u8> {
@@ -226,7 +227,16 @@ fn each_kind_that_harms_a_parser_is_refused_at_the_count_that_does() {
 
 #[test]
 fn every_amplified_file_ends_at_a_limit_that_is_not_that_of_work() {
-    for (path, _) in shared::documents("amplified") {
+    assert_limited(shared::documents("amplified"));
+}
+
+#[shared::test]
+fn every_large_amplified_file_ends_at_a_limit_that_is_not_that_of_work() {
+    assert_limited(shared::large_documents("amplified"));
+}
+
+fn assert_limited(files: Answers) {
+    for (path, _) in files {
         let outcome = uploaded(&std::fs::read(&path).unwrap()).outcome();
         assert!(outcome.is_limit() && outcome != Outcome::WorkLimit, "{path:?}: {outcome}");
     }

@@ -4,6 +4,7 @@
 mod corpus;
 
 use pdfbound::Outcome;
+use pdfbound_fixtures::shared;
 use pdfbound_lopdf as host;
 
 /// Plain lopdf gives no text for any file where the two differ, and no error. In these the reader
@@ -24,7 +25,7 @@ fn plain(file: &[u8]) -> Option<String> {
     if document.is_encrypted() { None } else { all_text(&document) }
 }
 
-#[test]
+#[shared::test]
 fn extracted_text_is_the_same() {
     // lopdf stops at an operator inside an array, and the embedding goes on after it.
     let stopped = [("pdfjs-operator-in-TJ-array.pdf", Outcome::Repaired)];
@@ -38,7 +39,7 @@ fn extracted_text_is_the_same() {
     assert_eq!(texts.concat(), "");
 }
 
-#[test]
+#[shared::test]
 fn a_loaded_document_has_the_same_text() {
     let loaded = |file: &[u8]| {
         let read = pdfbound_lopdf::open(file)?;

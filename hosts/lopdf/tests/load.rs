@@ -7,6 +7,7 @@ use lopdf::{Document, Object};
 use pdfbound::{Outcome, Settings};
 use pdfbound_fixtures::encode::{hex, zlib};
 use pdfbound_fixtures::pdf::{Pdf, showing};
+use pdfbound_fixtures::shared;
 use pdfbound_lopdf::Read;
 
 fn load(file: &[u8], settings: Settings) -> Result<Read<Document>, Outcome> {
@@ -131,9 +132,9 @@ fn a_photo_is_held_up_to_its_own_size() {
     }
 }
 
-#[test]
+#[shared::test]
 fn a_tagged_book_loads_with_the_defaults() {
-    for (path, _) in pdfbound_fixtures::shared::documents("text") {
+    for (path, _) in shared::large_documents("text") {
         if path.ends_with("book-in-one-object-stream.pdf") {
             assert_eq!(pdfbound_lopdf::open(path).unwrap().value.get_pages().len(), 2000);
         }

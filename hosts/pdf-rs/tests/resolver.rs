@@ -13,6 +13,7 @@ use pdf::primitive::Primitive;
 use pdfbound::Outcome;
 use pdfbound_fixtures::encode::{hex, zlib};
 use pdfbound_fixtures::pdf::Pdf;
+use pdfbound_fixtures::shared;
 use pdfbound_pdf_rs::Resolver;
 
 const SIX: PlainRef = PlainRef { id: 6, r#gen: 0 };
@@ -242,9 +243,9 @@ fn a_panic_is_an_error() {
     assert_eq!(read.unwrap_err().outcome(), Outcome::WorkerFailed);
 }
 
-#[test]
+#[shared::test]
 fn typed_objects_give_the_same_text_as_the_extractor() {
-    for (path, _) in pdfbound_fixtures::shared::corpus() {
+    for (path, _) in shared::corpus() {
         let Ok(plain) = pdf::file::FileOptions::cached().open(&path) else { continue };
         if plain::text(plain.get_root(), &plain.resolver()).is_ok() {
             let typed = pdfbound_pdf_rs::open(&path, |r| plain::text(&*r.catalog()?, r));

@@ -64,7 +64,7 @@ fn is_stream(line: &Value, stream: &Value, mode: &str) -> bool {
     }
 }
 
-#[test]
+#[shared::test]
 fn every_keyed_stream_is_right_in_both_modes() {
     let mut wrong = Vec::new();
     for (path, answers) in unencrypted() {
@@ -89,7 +89,7 @@ fn every_keyed_stream_is_right_in_both_modes() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-#[test]
+#[shared::test]
 fn clean_structure_needs_no_repair() {
     let mut wrong = Vec::new();
     for (path, answers) in unencrypted().filter(|(_, answers)| answers["structure"] == "clean") {
@@ -106,7 +106,7 @@ fn clean_structure_needs_no_repair() {
 }
 
 /// `qpdf --requires-password` says so of this one file only.
-#[test]
+#[shared::test]
 fn encrypted_files_open_unless_they_need_a_password() {
     for (path, answers) in shared::corpus().iter().filter(|(_, line)| line["encrypted"] == true) {
         let locked = answers["file"] == "qpdf-job-json-encrypt-40.pdf";
@@ -118,7 +118,7 @@ fn encrypted_files_open_unless_they_need_a_password() {
     }
 }
 
-#[test]
+#[shared::test]
 fn every_keyed_object_is_right_through_the_table() {
     for (path, answers) in unencrypted() {
         let objects: Vec<_> = containers(&answers)
@@ -147,7 +147,7 @@ fn every_keyed_object_is_right_through_the_table() {
     }
 }
 
-#[test]
+#[shared::test]
 fn every_keyed_object_is_right_in_its_named_container() {
     for (path, answers) in unencrypted() {
         for container in containers(&answers) {
@@ -166,7 +166,7 @@ fn every_keyed_object_is_right_in_its_named_container() {
     }
 }
 
-#[test]
+#[shared::test]
 fn members_lists_every_entry() {
     for (path, answers) in unencrypted() {
         for container in list(&answers["objstms"]) {
@@ -187,7 +187,7 @@ fn members_lists_every_entry() {
     }
 }
 
-#[test]
+#[shared::test]
 fn a_limit_of_exactly_a_files_size_passes() {
     for (path, _) in unencrypted() {
         MODES.into_iter().for_each(|mode| exactly_its_size_passes(&path, mode));
