@@ -3,7 +3,7 @@
 export { Budget } from "./budget.js";
 export { type Decoded, decode, decodeSync } from "./decode.js";
 export { type Outcome, PdfboundError, type Repair } from "./error.js";
-export type { Filters } from "./filters.js";
+export type { Filter, FilterEntries, Filters } from "./filters.js";
 export { Index } from "./indexed.js";
 export type { Container, Found, Slot } from "./job.js";
 export { type Batch, lookup, lookupBatch } from "./lookup.js";

@@ -32,6 +32,7 @@ interface Exports {
   start: () => Pointer;
   heap_bytes: () => number;
   budget_charge: (exchange: Pointer, depth: number, bytes: number) => Status;
+  parameter_keys: (exchange: Pointer) => number;
   decoding_new: (exchange: Pointer, len: number, lenient: boolean) => Pointer;
   decoding_step: (exchange: Pointer, decoding: Pointer, depth: number, len: number, last: boolean) => Status;
   decoding_free: (decoding: Pointer) => void;

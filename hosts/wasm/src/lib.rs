@@ -8,6 +8,7 @@
 mod budget;
 mod chain;
 mod decoding;
+mod entries;
 mod exchange;
 mod heap;
 mod lease;
@@ -16,6 +17,7 @@ mod spelling;
 
 pub use budget::*;
 pub use decoding::*;
+pub use entries::*;
 pub use exchange::*;
 pub use heap::*;
 pub use objects::*;

@@ -33,7 +33,12 @@ async function checkStream(item: Case, file: Bytes, lenient: boolean): Promise<v
     return { bytes: await collect(pieces(raw, 333).pipeThrough(stream)), report: await stream.report };
   };
   const verdict = lenient ? item.lenient : item.strict;
-  for (const result of [await attempt(() => decode(chain(item), raw, { lenient })), await attempt(streamed)]) {
+  const results = [
+    await attempt(() => decode(chain(item), raw, { lenient })),
+    await attempt(() => decode({ name: item.filters, parms: item.parms }, raw, { lenient })),
+    await attempt(streamed),
+  ];
+  for (const result of results) {
     same(result instanceof PdfboundError, verdict === "error", `the failure of ${item.name}`);
     if (result instanceof PdfboundError) {
       same(result.outcome, "damaged", item.name);

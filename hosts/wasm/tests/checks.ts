@@ -5,11 +5,12 @@ import { memoryUsage as documentMemoryUsage } from "pdfbound/document";
 import { cases } from "./check-cases.js";
 import { decoding } from "./check-decode.js";
 import { documents } from "./check-document.js";
+import { entries } from "./check-entries.js";
 import { lookups } from "./check-lookup.js";
 import { streams } from "./check-stream.js";
 import { type Checks, type Load, same } from "./support.js";
 
-const ALL: Checks = { ...cases, ...decoding, ...streams, ...lookups, ...documents };
+const ALL: Checks = { ...cases, ...decoding, ...entries, ...streams, ...lookups, ...documents };
 
 export const CHECKS = Object.keys(ALL).map((name) => ({ name, needsShared: name in cases }));
 

@@ -36,7 +36,7 @@ function entry(name: string): string {
 const dist = "node_modules/pdfbound/dist";
 const shipped = readdirSync(dist, { recursive: true, encoding: "utf8" }).map((name) => `${dist}/${name}`);
 const scripts = [
-  ...readdirSync(".").filter((name) => /^(check.*|compare|support|example)\.js$/.test(name)),
+  ...readdirSync(".").filter((name) => /^(check.*|compare|dictionaries|support|example)\.js$/.test(name)),
   ...shipped.filter((path) => path.endsWith(".js")),
 ];
 const modules = [
