@@ -9,10 +9,10 @@ PATH=$PATH:$TOOLS/bin
 need_debian() {
     command -v "$1" >/dev/null && return
     shift
-    local as_root=()
-    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    local as_root=(env)
+    [ "$(id -u)" = 0 ] || as_root=(sudo env)
     "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$@" >&2
+    "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$@" >&2
 }
 
 # need_crate COMMAND VERSION: a program from the crate of the same name. None of them is

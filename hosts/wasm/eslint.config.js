@@ -19,4 +19,6 @@ export default typescript.config(typed, {
   files: ["*.mjs"],
   extends: [typescript.configs.disableTypeChecked],
   languageOptions: { globals: { WebAssembly: "readonly" } },
+  // JavaScript has no syntax for it. Its types are in comments, and `tsc --checkJs` holds it to them.
+  rules: { "@typescript-eslint/explicit-function-return-type": "off" },
 });
