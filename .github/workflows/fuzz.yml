@@ -39,3 +39,28 @@ jobs:
         with:
           name: findings-${{ matrix.engine }}
           path: fuzz/artifacts
+
+  # The embeddings in lopdf and pdf-rs.
+  embeddings:
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/cache/restore@v4
+        with:
+          path: tests/parsers/fuzz/corpus
+          key: fuzz-corpus-embeddings-${{ github.run_id }}
+          restore-keys: fuzz-corpus-embeddings-
+      - run: tests/parsers/fuzz/run 3600
+      - if: always()
+        uses: actions/cache/save@v4
+        with:
+          path: tests/parsers/fuzz/corpus
+          key: fuzz-corpus-embeddings-${{ github.run_id }}
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: findings-embeddings
+          path: tests/parsers/fuzz/artifacts

@@ -16,14 +16,22 @@ defaults:
 jobs:
   native:
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     timeout-minutes: 40
     strategy:
       fail-fast: false
       matrix:
-        # `rid` is .NET's name for the system. The oldest Ubuntu keeps the need for glibc low.
+        # `rid` is .NET's name for the system. The containers keep the need for glibc at 2.28,
+        # which is also the least that the actions run on.
         include:
-          - { runner: ubuntu-22.04, rid: linux-x64, library: libpdfbound.so }
-          - { runner: ubuntu-22.04-arm, rid: linux-arm64, library: libpdfbound.so }
+          - runner: ubuntu-24.04
+            container: quay.io/pypa/manylinux_2_28_x86_64
+            rid: linux-x64
+            library: libpdfbound.so
+          - runner: ubuntu-24.04-arm
+            container: quay.io/pypa/manylinux_2_28_aarch64
+            rid: linux-arm64
+            library: libpdfbound.so
           - { runner: macos-15-intel, rid: osx-x64, library: libpdfbound.dylib }
           - { runner: macos-15, rid: osx-arm64, library: libpdfbound.dylib }
           - { runner: windows-2022, rid: win-x64, library: pdfbound.dll, suffix: .exe }
@@ -37,7 +45,14 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - name: Rust and Python in the container
+        if: matrix.container
+        run: |
+          curl --proto '=https' --tlsv1.2 --silent --show-error --fail https://sh.rustup.rs |
+            sh -s -- -y --profile minimal --no-modify-path
+          printf '%s\n' "$HOME/.cargo/bin" /opt/python/cp311-cp311/bin >>"$GITHUB_PATH"
+      - if: ${{ !matrix.container }}
+        uses: actions/setup-python@v5
         with:
           python-version: "3.11"
       - name: The command line
@@ -50,7 +65,9 @@ jobs:
       - name: The wheel
         run: |
           python -m pip install maturin==1.16.0
-          maturin build --locked --release --manifest-path hosts/python/Cargo.toml --out dist
+          # The container names its policy, and maturin fails if the wheel breaks it.
+          maturin build --locked --release --manifest-path hosts/python/Cargo.toml --out dist \
+            ${AUDITWHEEL_POLICY:+--compatibility "$AUDITWHEEL_POLICY"}
           python -m pip install dist/*.whl
           python -c 'import pdfbound; assert pdfbound.check("fixtures/pdfs/good-small.pdf").ok'
       - name: The library for .NET
@@ -103,15 +120,17 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-dotnet@v4
         with:
-          dotnet-version: 8.0.x
+          global-json-file: hosts/dotnet/global.json
       - uses: actions/download-artifact@v4
         with:
           pattern: runtime-*
           path: runtimes
           merge-multiple: true
-      - run: |
-          dotnet pack hosts/dotnet/Pdfbound "-p:PdfboundRuntimes=$PWD/runtimes" --output dist
-          dotnet pack hosts/dotnet/Pdfbound.PdfPig --output dist
+      # `dotnet` looks for global.json from its working directory, not from the project's.
+      - working-directory: hosts/dotnet
+        run: |
+          dotnet pack Pdfbound "-p:PdfboundRuntimes=$GITHUB_WORKSPACE/runtimes" --output "$GITHUB_WORKSPACE/dist"
+          dotnet pack Pdfbound.PdfPig --output "$GITHUB_WORKSPACE/dist"
       - uses: actions/upload-artifact@v4
         with:
           name: nuget
