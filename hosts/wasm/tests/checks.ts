@@ -12,7 +12,7 @@ import { type Checks, type Load, same } from "./support.js";
 
 const ALL: Checks = { ...cases, ...decoding, ...entries, ...streams, ...lookups, ...documents };
 
-export const CHECKS = Object.keys(ALL).map((name) => ({ name, needsShared: name in cases }));
+export const CHECKS = Object.keys(ALL);
 
 /** However a check's work ended, its memory must be back at once, with no help from the collector. */
 export async function runCheck(name: string, load: Load): Promise<void> {

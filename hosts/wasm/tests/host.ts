@@ -4,10 +4,10 @@ import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
 import { CHECKS } from "./checks.js";
-import { FIXTURES, NO_SHARED, ROOT, SHARED } from "./files.js";
+import { FIXTURES, ROOT } from "./files.js";
 
 const FOLDERS: Record<string, string> = {
-  cases: join(SHARED, "cases"),
+  cases: join(ROOT, "fixtures/cases"),
   fixtures: FIXTURES,
   own: join(ROOT, "hosts/wasm/tests"),
 };
@@ -18,7 +18,5 @@ export function testFile(path: string): Buffer<ArrayBuffer> {
 }
 
 export function registerChecks(platform: string, run: (name: string) => Promise<void>): void {
-  for (const { name, needsShared } of CHECKS) {
-    test(`${platform}: ${name}`, { skip: needsShared && NO_SHARED }, () => run(name));
-  }
+  for (const name of CHECKS) test(`${platform}: ${name}`, () => run(name));
 }
