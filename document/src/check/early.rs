@@ -135,6 +135,15 @@ impl<'w, 'a> Early<'w, 'a> {
         }
     }
 
+    /// Whether this is the check of a guard.
+    pub(super) fn is_guarded(&self) -> bool {
+        self.checker.options.is_guarded
+    }
+
+    pub(super) fn refuses_default_tints(&self) -> bool {
+        self.checker.options.refuses_default_tints
+    }
+
     /// Whether this is our own reading of the file.
     pub(super) fn is_ours(&self) -> bool {
         self.progress.reading == Reading::Ours

@@ -21,12 +21,15 @@ pub struct CheckOptions {
     pub sha256: bool,
     /// Whether the upload is for a parser that decodes with our filters, under a budget.
     pub(super) is_guarded: bool,
+    /// As [`ParserGuard::refusing_default_tints`](crate::ParserGuard::refusing_default_tints).
+    pub(super) refuses_default_tints: bool,
 }
 
 impl CheckOptions {
     /// The check that a [`ParserGuard`](crate::ParserGuard) makes.
-    pub(crate) const OF_GUARD: Self =
-        Self { upload: true, size_only: false, sha256: false, is_guarded: true };
+    pub(crate) fn of_guard(refuses_default_tints: bool) -> Self {
+        Self { upload: true, is_guarded: true, refuses_default_tints, ..Self::default() }
+    }
 
     /// Sets [`upload`](#structfield.upload).
     #[must_use]

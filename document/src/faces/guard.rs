@@ -35,6 +35,7 @@ const AGAIN_PER_FILE_BYTE: u64 = 4096;
 #[derive(Clone, Debug)]
 pub struct ParserGuard {
     handle: Handle,
+    options: CheckOptions,
     requests: Arc<Mutex<Requests>>,
 }
 
@@ -51,7 +52,15 @@ struct Requests {
 impl ParserGuard {
     /// A guard that charges `handle`. It may admit any number of files.
     pub fn new(handle: Handle) -> Self {
-        Self { handle, requests: Arc::default() }
+        Self { handle, options: CheckOptions::of_guard(false), requests: Arc::default() }
+    }
+
+    /// Also refuses a file whose default colour space (ISO 32000-1, 8.6.5.6) is a separation or a DeviceN
+    /// space. Such a file is sound, but it overflows the stack of a parser that applies the default to its
+    /// own alternate, as PdfPig 0.1.15 does.
+    #[must_use]
+    pub fn refusing_default_tints(self) -> Self {
+        Self { options: CheckOptions::of_guard(true), ..self }
     }
 
     /// Prices the file's drawing, and requires it to have one reading, as the check of an upload does.
@@ -62,13 +71,13 @@ impl ParserGuard {
     /// refused. From then on the handle allows the file's size beyond its limit.
     pub fn admit(&self, source: &dyn Source, password: &[u8]) -> Result<Vec<Repair>> {
         let (size, own) = (source.size()?, self.handle_of_check());
-        self.conclude(size, &own, check(source, &own, password, CheckOptions::OF_GUARD))
+        self.conclude(size, &own, check(source, &own, password, self.options))
     }
 
     /// As [`admit`](Self::admit), for a file of `size` bytes that is read by ranges.
     pub fn admit_ranges(&self, size: u64, password: &[u8]) -> Task<Vec<Repair>> {
         let (guard, own) = (self.clone(), self.handle_of_check());
-        check_ranges(size, own.clone(), password, CheckOptions::OF_GUARD)
+        check_ranges(size, own.clone(), password, self.options)
             .and_then(move |report| guard.conclude(size, &own, report))
     }
 

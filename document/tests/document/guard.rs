@@ -116,6 +116,81 @@ fn only_what_the_structure_or_the_drawing_needs_is_decoded() {
     }
 }
 
+/// A page that draws nothing, with `resources`, and with `objects` from number 5 on.
+fn listing(catalog: &str, resources: &str, objects: &[String]) -> Vec<u8> {
+    let mut pdf = Pdf::default();
+    pdf.object(1, format!("<</Type/Catalog/Pages 2 0 R{catalog}>>"))
+        .object(2, "<</Type/Pages/Kids[3 0 R]/Count 1>>")
+        .object(3, format!("<</Type/Page/Parent 2 0 R/Resources<<{resources}>>>>"));
+    for (number, object) in (5..).zip(objects) {
+        pdf.object(number, object);
+    }
+    pdf.with_table(ROOT)
+}
+
+#[test]
+fn what_a_parser_reads_by_recursion_must_end_soon() {
+    let nests = [
+        ("/Names<</Dests 5 0 R>>", "", "<</Kids[NEXT]>>"),
+        ("", "/ColorSpace<</A 5 0 R>>", "[/Separation/A NEXT<<>>]"),
+        ("", "/Shading<</A<</Function 5 0 R>>>>", "<</Functions[NEXT]>>"),
+        ("", "/Pattern<</A<</Shading<</Function[5 0 R]>>>>>>", "<</Functions[NEXT NEXT]>>"),
+        ("", "/ExtGState<</A<</SMask<</TR 5 0 R>>>>>>", "<</Functions[NEXT]>>"),
+    ];
+    for (catalog, resources, link) in nests {
+        let chain = |len: u32, last: u32| {
+            let next = (6..5 + len).chain([last]);
+            let links = next.map(|next| link.replace("NEXT", &format!("{next} 0 R")));
+            listing(catalog, resources, &Vec::from_iter(links.chain(["<<>>".to_owned()])))
+        };
+        admit(&chain(10, 15)).unwrap();
+        for file in [chain(1, 5), chain(10, 5), chain(100, 105)] {
+            assert_eq!(refusal(&file), Outcome::DrawingLimit, "{link}");
+        }
+    }
+    let tint =
+        |alternate| listing("", &format!("/ColorSpace<</A[/DeviceN[/A]/{alternate}<<>>]>>"), &[]);
+    admit(&tint("DeviceCMYK")).unwrap();
+    assert_eq!(refusal(&tint("A")), Outcome::DrawingLimit);
+
+    let inline = |alternate| {
+        let content =
+            format!("BI/W 1/H 1/BPC 8/CS[/I[/Separation/A/{alternate}<<>>]0<00>] ID a EI ");
+        drawing("", content.as_bytes()).with_table(ROOT)
+    };
+    admit(&inline("G")).unwrap();
+    assert_eq!(refusal(&inline("Separation")), Outcome::Ambiguous);
+}
+
+#[test]
+fn a_default_tint_is_refused_only_for_a_parser_that_would_follow_it_without_end() {
+    let strict = |file: &[u8]| {
+        ParserGuard::new(handle(small())).refusing_default_tints().admit(&file, b"").is_ok()
+    };
+    let default = |space: &str| listing("", "/ColorSpace<</DefaultGray 5 0 R>>", &[space.into()]);
+    let tint = default("[/Separation/Black/DeviceGray<<>>]");
+    assert!(admit(&tint).is_ok() && !strict(&tint));
+    assert!(strict(&default("[/CalGray<<>>]")));
+}
+
+#[test]
+fn each_font_has_its_own_copy_of_a_shared_range() {
+    const FONT: &str = "<</Subtype/Type0/DescendantFonts[5 0 R]>>";
+    for is_direct in [true, false] {
+        let fonts = |count: usize| {
+            let value =
+                |place| if is_direct { FONT.to_owned() } else { format!("{} 0 R", 6 + place) };
+            let listed: String = (0..count).map(|it| format!("/F{it} {}", value(it))).collect();
+            let mut objects = vec![FONT.to_owned(); 1 + count];
+            objects[0] = "<</W[1 1000000 500]>>".to_owned();
+            listing("", &format!("/Font<<{listed}>>"), &objects)
+        };
+        admit(&fonts(4)).unwrap();
+        assert_eq!(refusal(&fonts(5)), Outcome::DrawingLimit);
+        assert_eq!(uploaded(&fonts(5)).error(), None);
+    }
+}
+
 #[test]
 fn the_parser_has_the_whole_limit_and_the_files_size() {
     let file = drawing(FLATE, &encode::zlib(&vec![b' '; LIMIT as usize])).with_table(ROOT);

@@ -52,6 +52,10 @@
 // The size of an option's name, with its NUL.
 #define PDFBOUND_ADVICE_BYTES 24
 
+// A guard's flag: refuse a file whose default colour space is a separation or a DeviceN space. That
+// overflows the stack of a parser which applies the default to its own alternate.
+#define PDFBOUND_GUARD_REFUSE_DEFAULT_TINTS 1
+
 // The usual memory for an index: 8 MiB.
 #define PDFBOUND_DEFAULT_INDEX_MEMORY 8388608
 
@@ -638,6 +642,7 @@ void pdfbound_permit_free(struct pdfbound_permit *permit);
 // one stream may have the whole budget, since a parser holds all that it decodes.
 pdfbound_outcome pdfbound_guard_new(const struct pdfbound_budget *budget,
                                     uint64_t max_stream,
+                                    uint32_t flags,
                                     struct pdfbound_guard **result,
                                     struct pdfbound_error *error);
 

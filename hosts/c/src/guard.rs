@@ -1,7 +1,7 @@
 //! The rules for a parser that reads the file itself.
 
 use crate::answer::Answer;
-use crate::boundary::{array, create, required, string};
+use crate::boundary::{array, check_flags, create, required, string};
 use crate::budget::pdfbound_budget;
 use crate::error::{Failure, pdfbound_error};
 use crate::outcome::pdfbound_outcome;
@@ -9,6 +9,10 @@ use crate::task::pdfbound_task;
 use pdfbound_document::ParserGuard;
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
+
+/// A guard's flag: refuse a file whose default colour space is a separation or a DeviceN space. That
+/// overflows the stack of a parser which applies the default to its own alternate.
+pub const PDFBOUND_GUARD_REFUSE_DEFAULT_TINTS: u32 = 1;
 
 /// Stands in front of a parser that reads the file itself, and remembers which streams it has asked
 /// for.
@@ -23,15 +27,21 @@ pub struct pdfbound_guard {
 pub extern "C" fn pdfbound_guard_new(
     budget: Option<&pdfbound_budget>,
     max_stream: u64,
+    flags: u32,
     result: Option<&mut MaybeUninit<Option<Box<pdfbound_guard>>>>,
     error: Option<&mut MaybeUninit<pdfbound_error>>,
 ) -> pdfbound_outcome {
     create(result, error, || {
         let budget = required(budget, "budget")?.clone();
+        check_flags(flags, PDFBOUND_GUARD_REFUSE_DEFAULT_TINTS)?;
         let max_stream = if max_stream == 0 { u64::MAX } else { max_stream };
         let settings = budget.handle().settings().to_builder().max_stream(max_stream);
         let handle = budget.handle().with_settings(settings.build().map_err(Failure::Settings)?);
-        Ok(pdfbound_guard { guard: ParserGuard::new(handle), budget })
+        let mut guard = ParserGuard::new(handle);
+        if flags & PDFBOUND_GUARD_REFUSE_DEFAULT_TINTS != 0 {
+            guard = guard.refusing_default_tints();
+        }
+        Ok(pdfbound_guard { guard, budget })
     })
 }
 

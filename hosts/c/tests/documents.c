@@ -270,7 +270,8 @@ static void a_guard_admits_a_file_and_takes_a_repeated_stream_for_work(void) {
     pdfbound_task *task;
     uint64_t bytes;
     const char *filter = "AHx";
-    OK(pdfbound_guard_new(budget, 0, &guard, NULL));
+    MISUSE(pdfbound_guard_new(budget, 0, 2, &guard, NULL));
+    OK(pdfbound_guard_new(budget, 0, 0, &guard, NULL));
     OK(pdfbound_guard_admit(guard, strlen(FILE_TEXT), NULL, 0, &task, NULL));
     pdfbound_answer answer = finish(task, NULL);
     CHECK(answer.outcome == PDFBOUND_REPAIRED && answer.repairs == 1);

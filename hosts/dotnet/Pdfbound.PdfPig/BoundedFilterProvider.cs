@@ -13,6 +13,8 @@ public sealed class BoundedFilterProvider : IFilterProvider, IDisposable
 {
     private const int MaxRepairs = 100;
 
+    private static readonly Version? PdfPigVersion = typeof(IFilter).Assembly.GetName().Version;
+
     private static readonly HashSet<string> Codecs =
         ["CCITTFaxDecode", "CCF", "DCTDecode", "DCT", "JBIG2Decode", "JPXDecode"];
 
@@ -41,7 +43,7 @@ public sealed class BoundedFilterProvider : IFilterProvider, IDisposable
     {
         ArgumentNullException.ThrowIfNull(budget);
         Budget = budget;
-        Guard = new ParserGuard(budget);
+        Guard = new ParserGuard(budget, refuseDefaultTints: PdfPigVersion < new Version(0, 1, 16));
         this.codecs = codecs ?? DefaultFilterProvider.Instance;
     }
 

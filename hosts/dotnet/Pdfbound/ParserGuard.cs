@@ -16,12 +16,18 @@ public sealed class ParserGuard : IDisposable
     /// A guard that charges <paramref name="budget"/>. A parser holds all that it decodes, so one stream may
     /// have the whole budget, unless <see cref="Settings.MaxStream"/> has been set.
     /// </summary>
-    public ParserGuard(Budget budget)
+    /// <param name="budget">The document's budget.</param>
+    /// <param name="refuseDefaultTints">
+    /// Whether to refuse a file whose default colour space is a separation or a DeviceN space. That overflows
+    /// the stack of PdfPig 0.1.15.
+    /// </param>
+    public ParserGuard(Budget budget, bool refuseDefaultTints = false)
     {
         ArgumentNullException.ThrowIfNull(budget);
         this.budget = budget;
         long maxStream = budget.Settings.OwnMaxStream ?? 0;
-        budget.ThrowIfFailed(Library.pdfbound_guard_new(budget.Handle, maxStream, out handle, out var error), error);
+        uint flags = refuseDefaultTints ? Library.GuardRefuseDefaultTints : 0;
+        budget.ThrowIfFailed(Library.pdfbound_guard_new(budget.Handle, maxStream, flags, out handle, out var error), error);
     }
 
     /// <summary>

@@ -97,6 +97,10 @@ impl Walk<'_, '_> {
         let encoding = self.map(font.get("Encoding").number()).await?;
         let widths = self.widths(&font, object).await?;
         let codes = to_unicode.codes.saturating_add(encoding.codes);
+        if self.file.is_guarded() {
+            let is_kept = value.number().is_some();
+            self.file.ledger().add_copy(codes.saturating_add(widths.codes), is_kept, object)?;
+        }
         let once = Cost::of_steps(steps::NEW_FONT).plus(codes, Cost::of_steps(steps::CODE));
         self.file.ledger().add(1, once, object)?;
         let own = steps::FONT + self.reading(value.number(), 0);
@@ -105,6 +109,7 @@ impl Walk<'_, '_> {
             Loaded { font: FontId::PLAIN, steps: parts.into_iter().fold(0, u64::saturating_add) };
 
         let letters = if to_unicode.letters > ORDINARY_LETTERS { to_unicode.letters } else { 1 };
+        let widths = widths.entries;
         let searching = if widths > ORDINARY_WIDTHS { widths / steps::WIDTHS_PER_STEP } else { 0 };
         let steps_per_byte = letters * steps::LETTER + searching;
         let glyphs = self.glyphs(&mut font).await?;

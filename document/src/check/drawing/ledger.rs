@@ -137,6 +137,9 @@ pub(crate) struct Ledger {
     backgrounds: u64,
     visits: u64,
     codes: u64,
+    /// The codes with a copy for each font: of those that a parser keeps, and of the latest page's own.
+    kept_codes: u64,
+    page_codes: u64,
     values: u64,
     longest_dashes: u64,
 }
@@ -157,6 +160,8 @@ impl Ledger {
             backgrounds: 0,
             visits: 0,
             codes: 0,
+            kept_codes: 0,
+            page_codes: 0,
             values: 0,
             longest_dashes: 0,
         }
@@ -185,6 +190,7 @@ impl Ledger {
     pub(super) fn start_page(&mut self, size: PageSize) {
         self.pages += 1;
         self.is_on_page = true;
+        self.page_codes = 0;
         self.before_page = self.total;
         let area = |size: PageSize| size.width * size.height;
         if self.largest_page.is_none_or(|largest| area(size) > area(largest)) {
@@ -226,6 +232,14 @@ impl Ledger {
     pub(super) fn add_codes(&mut self, codes: u64, object: u32) -> Result<()> {
         self.codes = self.codes.saturating_add(codes);
         self.hold(self.codes, self.limits.codes, object)
+    }
+
+    /// Adds a font's own copy of its codes, as PdfPig and pdfminer.six make even of a shared range. A font
+    /// with an object number `is_kept`, and any other lasts for its page.
+    pub(super) fn add_copy(&mut self, codes: u64, is_kept: bool, object: u32) -> Result<()> {
+        let count = if is_kept { &mut self.kept_codes } else { &mut self.page_codes };
+        *count = count.saturating_add(codes);
+        self.hold(self.kept_codes.saturating_add(self.page_codes), self.limits.codes, object)
     }
 
     /// Adds the steps of a pattern of dashes that is longer than any before it.

@@ -12,6 +12,7 @@
 //! | `operands`, `pen` | keep what the tally needs of the operands, and of the graphics state |
 //! | `names` | finds what naming a resource does |
 //! | `fonts`, `ranges`, `images`, `data` | price what a parser loads: fonts, their ranges of codes, images, and all else |
+//! | `recursion` | refuses, for a guard, rings in what is read and not drawn |
 //! | `ledger`, `steps` | keep the totals and their limits, and say what each thing costs in steps |
 
 mod carried;
@@ -26,6 +27,7 @@ mod operands;
 mod pages;
 mod pen;
 mod ranges;
+mod recursion;
 mod scan;
 mod steps;
 mod tally;
@@ -108,8 +110,10 @@ struct Walk<'w, 'a> {
     fonts: fonts::Fonts,
     /// Each character map, with the number of the one that it builds on.
     maps: BTreeMap<u32, (ranges::Map, Option<u32>)>,
-    /// The number of widths in each descendant font.
-    widths: BTreeMap<u32, u64>,
+    /// The widths of each descendant font.
+    widths: BTreeMap<u32, ranges::Widths>,
+    /// The levels in each object that a parser reads by recursion.
+    heights: BTreeMap<u32, u64>,
     states: BTreeMap<u32, Effect>,
     /// The steps of reading each object that is not content, with all that it refers to.
     data: BTreeMap<u32, u64>,
@@ -131,6 +135,7 @@ pub(super) async fn price(file: Early<'_, '_>) -> Step<()> {
         fonts: fonts::Fonts::default(),
         maps: BTreeMap::new(),
         widths: BTreeMap::new(),
+        heights: BTreeMap::new(),
         states: BTreeMap::new(),
         data: BTreeMap::new(),
     };

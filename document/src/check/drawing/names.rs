@@ -26,6 +26,9 @@ impl Walk<'_, '_> {
                 table.price.get_or_init(|| price);
             }
         }
+        if self.file.is_guarded() {
+            Box::pin(self.require_ends_in(scope)).await?;
+        }
         self.file.work(scope.depth() as u64 * DICTIONARY_WORK)?;
         let mut price = 0u64;
         for table in scope.nearest() {
@@ -60,6 +63,7 @@ impl Walk<'_, '_> {
         }
         let mask = resolve(&mut self.file, state.take("SMask")).await?;
         if !mask.is_null() {
+            self.require_end(&mask, value.number().unwrap_or(self.page)).await?;
             effect.mask = Some(mask.get("G").number().unwrap_or(0));
             effect.steps = effect.steps.saturating_add(self.weigh(mask.get("TR")).await?);
         }

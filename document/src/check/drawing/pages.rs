@@ -62,6 +62,10 @@ impl Walk<'_, '_> {
             let mut catalog = resolve(&mut self.file, catalog).await?;
             let fields = resolve(&mut self.file, catalog.take("AcroForm")).await?;
             self.remakes_fields |= *fields.get("NeedAppearances") == Value::Boolean(true);
+            if self.file.is_guarded() {
+                let names = resolve(&mut self.file, catalog.take("Names")).await?;
+                self.require_end(names.get("Dests"), self.page).await?;
+            }
             roots.push(catalog.take("Pages"));
         }
         Box::pin(self.trees(roots)).await

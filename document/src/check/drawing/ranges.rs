@@ -25,6 +25,14 @@ pub(super) struct Map {
     pub(super) letters: u64,
 }
 
+/// What the ranges of a font's widths ask of a parser.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Widths {
+    /// How many it searches for a width.
+    pub(super) entries: u64,
+    pub(super) codes: u64,
+}
+
 impl Walk<'_, '_> {
     /// The map in stream `first`. Its codes are counted once, however many fonts have it.
     pub(super) async fn map(&mut self, first: Option<u32>) -> Step<Map> {
@@ -83,9 +91,8 @@ impl Walk<'_, '_> {
     }
 
     /// Counts the ranges of widths (9.7.4.3) in `font`, which lies in `object`, and in its descendants.
-    /// Returns how many entries a parser searches for a width.
-    pub(super) async fn widths(&mut self, font: &Value, object: u32) -> Step<u64> {
-        let mut entries = self.own_widths(font, object).await?;
+    pub(super) async fn widths(&mut self, font: &Value, object: u32) -> Step<Widths> {
+        let mut all = self.own_widths(font, object).await?;
         let descendants = resolve(&mut self.file, font.get("DescendantFonts").clone()).await?;
         for descendant in descendants.as_list() {
             let number = descendant.number();
@@ -97,13 +104,14 @@ impl Walk<'_, '_> {
                 }
             };
             self.widths.extend(number.map(|number| (number, own)));
-            entries += own;
+            all.entries += own.entries;
+            all.codes = all.codes.saturating_add(own.codes);
         }
-        Ok(entries)
+        Ok(all)
     }
 
-    async fn own_widths(&mut self, font: &Value, object: u32) -> Step<u64> {
-        let mut entries = 0;
+    async fn own_widths(&mut self, font: &Value, object: u32) -> Step<Widths> {
+        let mut own = Widths::default();
         // A range is a first code, a last one, and its one or three metrics.
         for (key, range_len) in [("W", 3), ("W2", 5)] {
             let Value::Array(items) = resolve(&mut self.file, font.get(key).clone()).await? else {
@@ -113,7 +121,7 @@ impl Walk<'_, '_> {
             for item in items {
                 let codes = match resolve(&mut self.file, item).await? {
                     Value::Array(widths) => {
-                        entries += widths.len() as u64;
+                        own.entries += widths.len() as u64;
                         widths.len() as u64
                     }
                     other => {
@@ -121,14 +129,15 @@ impl Walk<'_, '_> {
                         if numbers.len() < range_len {
                             continue;
                         }
-                        entries += 1;
+                        own.entries += 1;
                         (numbers[1] - numbers[0] + 1.0) as u64
                     }
                 };
                 numbers.clear();
+                own.codes = own.codes.saturating_add(codes);
                 self.file.ledger().add_codes(codes, object)?;
             }
         }
-        Ok(entries)
+        Ok(own)
     }
 }

@@ -5,7 +5,7 @@ use super::fonts::Fonts;
 use super::ledger::Cost;
 use super::operands::Operands;
 use super::pen::{Change, Handover, Pen, State};
-use super::{Scope, steps};
+use super::{Scope, recursion, steps};
 use crate::Value;
 use crate::measure::content::{
     Event, InlineImage, Listener, Operand, Operation, Token, USING_OPERATORS,
@@ -358,6 +358,11 @@ impl<'a> Tally<'a> {
     }
 
     fn image(&mut self, image: &InlineImage) {
+        if image.dictionary.entries().iter().any(|(_, value)| recursion::is_ring(value)) {
+            self.doubt.get_or_insert(
+                "an inline image's colour space is its own alternate to some parsers",
+            );
+        }
         let meter = Meter::new(&image.dictionary, None, &Value::Null, u64::MAX);
         let bytes = meter.map_or(0, |meter| meter.image().bytes).max(image.price);
         self.counts.cost.operations += 1;

@@ -192,6 +192,8 @@ impl Walk<'_, '_> {
             self.resources.dictionary(&mut self.file, dictionary.take("Resources")).await?;
         let weight = resources.as_deref().map_or(0, size);
         let is_group = !dictionary.get("Group").is_null();
+        self.require_end(dictionary.get(if is_image { "ColorSpace" } else { "Group" }), number)
+            .await?;
         let of_group = self.weigh(dictionary.get("Group")).await?;
         let steps = self.reading(Some(number), dictionary.size()) + self.reading(of_resources, 0);
         let steps = steps.saturating_add(of_group);

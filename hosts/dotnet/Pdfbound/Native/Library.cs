@@ -11,6 +11,7 @@ internal static partial class Library
     public const uint CheckUpload = 1;
     public const uint CheckSizeOnly = 2;
     public const uint CheckSha256 = 4;
+    public const uint GuardRefuseDefaultTints = 1;
 
     private const string Name = "libpdfbound";
 
@@ -111,7 +112,7 @@ internal static partial class Library
 
     [LibraryImport(Name)]
     public static partial Outcome pdfbound_guard_new(
-        BudgetHandle budget, long maxStream, out GuardHandle guard, out NativeError error);
+        BudgetHandle budget, long maxStream, uint flags, out GuardHandle guard, out NativeError error);
 
     [LibraryImport(Name)]
     public static partial Outcome pdfbound_guard_admit(

@@ -90,6 +90,20 @@ internal static class ProviderTests
         Assert.Equal(new GateCounts(0, 0, 0), gate.Counts);
     }
 
+    public static void RingsThatDrawNothingDoNotOverflowTheStack()
+    {
+        static byte[] With(string resources, string sixth) => Encoding.Latin1.GetBytes(
+            Encoding.Latin1.GetString(Pdf("", "", (sixth, []))).Replace("/XObject", $"{resources} /XObject").Replace("BT /F1", "0 g /F1"));
+        const string Ring = "/FunctionType 3 /Domain [0 1] /Bounds [] /Encode [0 1] /Functions [6 0 R]";
+        const string Shading = "/Shading <</A <</ShadingType 2 /ColorSpace /DeviceGray /Coords [0 0 1 1] /Function 6 0 R>> >>";
+        Assert.Equal(Outcome.DrawingLimit, LimitOf(With(Shading, Ring), Patient));
+
+        byte[] tint = With("/ColorSpace <</DefaultGray [/Separation /Black /DeviceGray 6 0 R]>>", "/FunctionType 2 /Domain [0 1] /N 1");
+        bool isMended = typeof(PdfDocument).Assembly.GetName().Version >= new Version(0, 1, 16);
+        (string? text, Exception? failure) = Attempt(() => BoundedPdf.Extract(tint, Text, Patient).Value);
+        Assert.That(isMended ? text == "Hello" : failure is LimitException, $"{text} {failure}");
+    }
+
     public static void OneStreamMayHaveTheWholeBudgetUnlessMaxStreamIsSet()
     {
         byte[] file = File.ReadAllBytes(Files.Fixture("pdfs/good-large-object-stream.pdf"));
