@@ -30,6 +30,21 @@ pub fn encrypted(name: &str) -> Vec<u8> {
     std::fs::read(format!("{folder}/{name}.pdf")).unwrap()
 }
 
+/// One of the project's own whole files.
+pub fn document(name: &str) -> Vec<u8> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/documents");
+    std::fs::read(format!("{folder}/{name}.pdf")).unwrap()
+}
+
+/// `open` refuses each of these files, since the host's own calls on it would have no bound.
+pub fn check_costly_drawings(open: impl Fn(&[u8]) -> Option<Outcome>) {
+    for name in ["forms-in-a-ring", "fifteen-million-operations", "unicode-range"] {
+        let outcome = open(&document(&format!("amplified/{name}")));
+        assert_eq!(outcome, Some(Outcome::DrawingLimit), "{name}");
+    }
+    assert_eq!(open(&document("misread/inline-words-in-array")), Some(Outcome::Ambiguous));
+}
+
 /// Runs `job` under a gate. A limit must be the gate's own result: the job's is not enough.
 pub fn gated<T>(
     settings: Settings,

@@ -2,6 +2,7 @@
 
 use crate::common::*;
 use pdfbound::{Outcome, Settings};
+use pdfbound_fixtures::Random;
 use pdfbound_fixtures::encode::zlib;
 use pdfbound_fixtures::pdf::{Pdf, showing, with_content};
 
@@ -122,4 +123,29 @@ fn content_that_is_missing_or_never_closes_is_named() {
     assert_eq!((text.as_str(), omissions.len()), ("Before\n", 1));
     let (_, omissions) = read(Pdf::with_page("[9 0 R]").with_table("/Root 1 0 R"));
     assert_eq!(omissions, ["page 1: object 9: a part of the content is missing"]);
+}
+
+#[test]
+fn operations_that_would_take_the_host_long_are_a_limit() {
+    for name in ["text-bad-operations", "text-nested-arrays"] {
+        let file = document(&format!("dear/{name}"));
+        assert_eq!(text(&file, Settings::default()), no_text(Outcome::WorkLimit), "{name}");
+    }
+}
+
+#[test]
+fn the_allowance_for_operations_grows_with_the_file() {
+    let mut random = Random(1);
+    let mut line = || {
+        let words = (0..12).map(|_| format!("({})-250", random.below(100_000)));
+        format!("[{}]TJ 0 -12 Td\n", words.collect::<String>())
+    };
+    let book = |lines: String| {
+        let content = zlib(format!("BT /F1 9 Tf {lines} ET").as_bytes());
+        Pdf::with_page("5 0 R").stream(5, "/Filter /Fl", &content).with_table("/Root 1 0 R")
+    };
+    let settings = Settings::builder().max_decoded(2 << 20).build().unwrap();
+    let varied = book((0..15_000).map(|_| line()).collect());
+    assert_eq!(text(&varied, settings).0, Outcome::Ok);
+    assert_eq!(text(&book(line().repeat(13_500)), settings).0, Outcome::WorkLimit);
 }

@@ -17,7 +17,7 @@
 //!
 //! `pdfbound-document` parses, decrypts and decodes the file. What lopdf builds from that is priced
 //! first, against the settings' `max_memory`. Calls that you make on a loaded document are lopdf's
-//! own, and are not bounded.
+//! own. They are not metered, but a file whose drawing is over the limits is not loaded.
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
@@ -57,7 +57,8 @@ pub fn text_with<'a>(
 ///
 /// Every stream is decrypted, and decoded as far as its image codec, so that lopdf has no filter
 /// left to run. As lopdf's loader does, it goes on past a damaged stream, which is repaired or left
-/// out. Object streams and cross-reference streams are not kept.
+/// out. Object streams and cross-reference streams are not kept. It refuses a file whose drawing is
+/// over the limits, or that has two readings.
 ///
 /// lopdf builds hundreds of bytes for an operation when it parses content, and inflates inline
 /// images. For text, use [`text()`].

@@ -140,3 +140,8 @@ fn a_tagged_book_loads_with_the_defaults() {
         }
     }
 }
+
+#[test]
+fn a_drawing_over_the_limits_is_not_loaded() {
+    check_costly_drawings(|file| load(file, Settings::default()).err());
+}

@@ -58,7 +58,8 @@ pub fn text_with<'a>(
     Ok(Job::with_options(input.into(), options, |job| extract(job, text::PdfRs))?)
 }
 
-/// Opens a path, bytes or a file for the length of `work`, with `pdf`'s default parse options.
+/// Opens a path, bytes or a file for the length of `work`, with `pdf`'s default parse options. It
+/// refuses a file whose drawing is over the limits, or that has two readings.
 ///
 /// The first limit, damaged stream or unknown filter that the resolver meets is the result, even if
 /// `pdf` or `work` goes on past it. A panic in either is `worker-failed`.

@@ -254,3 +254,13 @@ fn typed_objects_give_the_same_text_as_the_extractor() {
         }
     }
 }
+
+#[test]
+fn a_drawing_over_the_limits_gets_no_resolver() {
+    check_costly_drawings(|file| {
+        let open = |options: &_| {
+            pdfbound_pdf_rs::open_with(file, options, ParseOptions::tolerant(), |_| Ok(()))
+        };
+        gated(pdfbound::Settings::default(), open).err()
+    });
+}

@@ -20,7 +20,7 @@ SOON = 0.2
 FILE = page(flate(hello(100)))
 
 
-def called_by_pypdf(work: Callable[[], object]) -> None:
+def called_by_pypdf(work: Callable[[], None]) -> None:
     """Has pypdf run `work`, as it would a loop of its own."""
     reader = pypdf.PdfReader(io.BytesIO(FILE))
     reader.pages[0].extract_text(visitor_operand_before=lambda *_: work())
@@ -41,7 +41,7 @@ def swallow_everything() -> None:
                     pass
 
 
-def endless(work: Callable[[], object] = spin) -> None:
+def endless(work: Callable[[], None] = spin) -> None:
     with ends_as("extraction-timeout"), pdfbound.guard(timeout=SOON):
         called_by_pypdf(work)
 
@@ -57,7 +57,7 @@ def test_a_long_page_is_stopped_in_the_parsers_own_loop(text_of: Extract) -> Non
 
 
 @pytest.mark.parametrize("work", [spin, swallow_everything])
-def test_on_any_thread_whatever_is_swallowed(work: Callable[[], object]) -> None:
+def test_on_any_thread_whatever_is_swallowed(work: Callable[[], None]) -> None:
     endless(work)
     assert sys.gettrace() is None
     with ThreadPoolExecutor(2) as pool:

@@ -35,9 +35,14 @@ def differing(text_of: Extract, files: list[Path], pages: int | None = None) -> 
     for file in files:
         if (plain := result(text_of, file, pages)) is not None:
             compared += 1
-            with pdfbound.guard(timeout=None):
-                if result(text_of, file, pages) != plain:
-                    names.append(file.name)
+            try:
+                with pdfbound.guard(timeout=None):
+                    is_same = result(text_of, file, pages) == plain
+            except pdfbound.DamagedError as error:
+                # The whole file is judged, so the damage may lie after the pages that are read.
+                is_same = error.outcome == "ambiguous" and result(text_of, file, None) is None
+            if not is_same:
+                names.append(file.name)
     print(f"{compared} of {len(files)} files compared")
     assert compared > len(files) / 2
     return names
@@ -50,6 +55,16 @@ def test_the_corpus(text_of: Extract) -> None:
         assert differing(text_of, files) == []
     else:
         assert differing(text_of, files[:: 2 if text_of is pdfminer_text else 1], pages=2) == []
+
+
+@each_parser
+def test_the_ordinary_files_beside_the_corpus(text_of: Extract) -> None:
+    files = shared("documents/ordinary")
+    if WHOLE_CORPUS:
+        assert differing(text_of, files) == []
+    else:
+        # The one page of a scatter plot takes pdfminer.six a minute.
+        assert differing(text_of, [it for it in files if it.stem != "scatter-plot"], pages=2) == []
 
 
 @each_parser

@@ -33,11 +33,11 @@ class GateCounts(NamedTuple):
 
 
 class Gate:
-    """Runs each job on a thread of its own, under a guard with these limits. Keep one for the process.
+    """Runs each job on a thread of its own, under a guard with these limits. Keep one a process.
 
     A permit stands for a running worker, never for a waiting request. With all `workers` permits
-    taken, a call raises `TooManyRequestsError` at once. At the deadline, or when it is cancelled, the
-    caller is free at once, and the job keeps its permit until it really ends.
+    taken, a call raises `TooManyRequestsError` at once. At the deadline, or when it is cancelled,
+    the caller is free at once, and the job keeps its permit until it really ends.
     """
 
     def __init__(self, workers: int = 2, **limits: Unpack[Limits]) -> None:

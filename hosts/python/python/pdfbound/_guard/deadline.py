@@ -29,7 +29,7 @@ _DELICATE = frozenset(["importlib", "logging", "pdfbound", "queue", "subprocess"
 
 
 class Overdue(LimitError):
-    """What is raised in the parser. On leaving the block, the budget's own error takes its place."""
+    """What is raised in the parser. On leaving the block, the budget's error takes its place."""
 
     def __init__(self, *_: object) -> None:
         super().__init__("extraction-timeout", "the parser was stopped, since its time is up")
@@ -58,7 +58,7 @@ def _package(frame: FrameType) -> str:
 
 
 def _may_be_stopped(frame: FrameType) -> bool:
-    """Whether this is a parser's code, or something that one has called and that is not delicate."""
+    """Whether this is a parser's code, or code that one has called and that is not delicate."""
     for package in map(_package, _outwards(frame)):
         if package in _PARSERS or package in _DELICATE:
             return package in _PARSERS

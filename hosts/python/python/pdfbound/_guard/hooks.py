@@ -55,7 +55,7 @@ def hook(owner: Any, name: str, guarded: Callable[..., Any]) -> None:
 
 
 def hook_import(owner: Any, module: ModuleType, name: str, guarded: Callable[..., Any]) -> None:
-    """As `hook`, for a module that `owner` has imported. It gets a copy, so nobody else's changes."""
+    """As `hook`, for a module that `owner` has imported. It gets a copy of its own."""
     if getattr(owner, module.__name__) is module:
         own = ModuleType(module.__name__)
         vars(own).update(vars(module))

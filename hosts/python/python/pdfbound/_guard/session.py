@@ -1,10 +1,9 @@
-"""One guarded block: its budget, its first failure, the pricing of a file, and the decoders that hooks call."""
+"""One guarded block: its budget, its first failure, and the calls that hooks make."""
 
 import zlib
 from collections.abc import Callable
 from contextlib import ExitStack
 from contextvars import ContextVar
-from functools import cache
 from typing import Any, NamedTuple
 
 from pdfbound import _native
@@ -170,7 +169,6 @@ class Session:
 CURRENT: ContextVar[Session | None] = ContextVar("pdfbound.guard", default=None)
 
 
-@cache
 def _both(ours: type[Error], theirs: type) -> type[Error]:
     """A class that callers of either library catch. It pickles as ours."""
     members = {"__module__": "pdfbound", "__reduce__": lambda self: (ours, self.args)}
