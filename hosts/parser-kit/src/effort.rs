@@ -8,8 +8,8 @@ use pdfbound::outcomes::Setting;
 use pdfbound::{Cause, Error};
 use pdfbound_document::content::Operation;
 
-/// The allowance: a base, and so much for each byte of the settings' `max_decoded` and of the file. A byte
-/// of a book's compressed content holds about 400 of these units.
+/// The allowance: a base, and so much for each byte of the settings' `max_decoded` and of the file. The last
+/// pays for text operations that are compressed about twenty to one.
 const BASE: u64 = 64 << 20;
 const PER_LIMIT_BYTE: u64 = 8;
 const PER_FILE_BYTE: u64 = 2048;
@@ -22,6 +22,8 @@ const VALUE: u64 = 100;
 const BYTE: u64 = 24;
 /// lopdf copies a string once for each pair of parentheses in it.
 const PARENTHESIS: u64 = 100;
+/// It also begins a new number at each point or sign, where the scanner sees one word.
+const POINT_OR_SIGN: u64 = 60;
 /// `pdf` gives up at this depth, and begins again one bracket further on. This is the price of each level.
 const MAX_DEPTH: u64 = 20;
 const LEVEL: u64 = 80;
@@ -37,6 +39,7 @@ pub(crate) fn price(text: &[u8], operation: &Operation) -> u64 {
         price += LEVEL * operation.containers * operation.depth.min(MAX_DEPTH);
     }
     price += PARENTHESIS * count(|&byte| byte == b'(');
+    price += POINT_OR_SIGN * count(|byte| matches!(byte, b'.' | b'+' | b'-'));
     if text.contains(&b'<') {
         price += STRAY_BYTE * count(|byte| !byte.is_ascii_hexdigit() && !b"<> -.".contains(byte));
     }

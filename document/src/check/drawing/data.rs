@@ -100,14 +100,17 @@ impl Walk<'_, '_> {
         let mut reading = Reading::of(Some(number), &value);
         reading.steps += self.reading(Some(number), 0);
         if is_stream && let Some(stream) = self.file.data(number).await? {
-            let seen = self.file.check_data(&stream).await?;
             // Parsers keep a colour profile, and a TrueType or composite font's program.
             let is_true_type = outer.true_type == Some(number);
             let is_profile = !value.get("N").is_null() && value.get("FunctionType").is_null();
             let is_kept = is_profile
                 || is_true_type
                 || value.get("Subtype").as_name() == Some(b"CIDFontType0C");
-            reading.steps += if is_kept { 0 } else { steps::decoding(seen) };
+            if !is_kept {
+                reading.steps += steps::decoding(self.file.check_data(&stream).await?);
+            } else if !self.file.is_guarded() {
+                self.file.check_data(&stream).await?;
+            }
         }
         Ok(reading)
     }

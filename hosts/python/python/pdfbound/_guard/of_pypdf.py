@@ -5,7 +5,6 @@ Every stream, be it a cross-reference stream, an object stream or an inline imag
 and `_xobj_to_image` makes pixels.
 """
 
-import subprocess
 import sys
 import zlib
 from functools import partial
@@ -174,7 +173,7 @@ def _jbig2(session: Session, original: Any, data: bytes, decode_parms: Any = Non
 def _run_jbig2dec(session: Session, original: Any, *arguments: Any, **keywords: Any) -> Any:
     try:
         return original(*arguments, **{**keywords, "timeout": session.budget.seconds_left})
-    except subprocess.TimeoutExpired:
+    except sys.modules["subprocess"].TimeoutExpired:
         session.budget.charge()
         raise
 
@@ -206,7 +205,7 @@ def _install(pypdf: Any) -> None:
     if "BrotliDecode" in classes:
         hook(filters.BrotliDecode, "decode", partial(_decoder, "BrotliDecode"))
     hook(filters, "decompress", _decompress)
-    hook_import(filters, subprocess, "run", _run_jbig2dec)
+    hook_import(filters, import_module("subprocess"), "run", _run_jbig2dec)
     if hasattr(pypdf._doc_common, "zlib"):
         hook_import(pypdf._doc_common, zlib, "decompress", _decompress_xfa)
     if hasattr(pypdf._doc_common, "_decompress_with_limit"):
