@@ -33,11 +33,13 @@ class GateCounts(NamedTuple):
 
 
 class Gate:
-    """Runs each job on a thread of its own, under a guard with these limits. Keep one a process.
+    """Runs each job on a thread of its own, under a guard with these limits.
 
     A permit stands for a running worker, never for a waiting request. With all `workers` permits
     taken, a call raises `TooManyRequestsError` at once. At the deadline, or when it is cancelled,
     the caller is free at once, and the job keeps its permit until it really ends.
+
+    Keep one gate for the whole process.
     """
 
     def __init__(self, workers: int = 2, **limits: Unpack[Limits]) -> None:

@@ -30,6 +30,8 @@ _ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
 _IMAGE_MODULE = "pypdf.generic._image_xobject"
 # pypdf gets past a fault this near the end without its recovery.
 _FORGIVEN_TAIL = 8
+# A little under the most seconds that `subprocess` can wait for.
+_LONGEST_WAIT = 2_000_000
 
 
 def _unwrap(value: Any) -> Any:
@@ -53,17 +55,17 @@ def _own_class(error: Error) -> Any:
     return errors.FileNotDecryptedError if isinstance(error, PasswordError) else errors.PdfReadError
 
 
-def _read(session: Session, original: Any, reader: Any, file: Any) -> None:
+def _read(session: Session, original: Any, reader: Any, stream: Any) -> None:
     """A file that needs a password is priced once it has one. Until then pypdf reads no object."""
     try:
-        session.admit(file, None, _own_class)
+        session.admit(stream, None, _own_class)
     except PasswordError:
         reader._pdfbound_is_locked = True
-        original(reader, file)
+        original(reader, stream)
         if not reader.is_encrypted:
             raise
     else:
-        original(reader, file)
+        original(reader, stream)
 
 
 def _unlock(session: Session, original: Any, reader: Any, password: Any) -> Any:
@@ -171,8 +173,10 @@ def _jbig2(session: Session, original: Any, data: bytes, decode_parms: Any = Non
 
 
 def _run_jbig2dec(session: Session, original: Any, *arguments: Any, **keywords: Any) -> Any:
+    left = session.budget.seconds_left
+    timeout = None if left is None or left > _LONGEST_WAIT else left
     try:
-        return original(*arguments, **{**keywords, "timeout": session.budget.seconds_left})
+        return original(*arguments, **{**keywords, "timeout": timeout})
     except sys.modules["subprocess"].TimeoutExpired:
         session.budget.charge()
         raise
