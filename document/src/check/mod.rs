@@ -226,7 +226,7 @@ impl Checker<'_> {
         let Some(stream) = reader.describe(header, parsed, Reach::Anything).await? else {
             return Ok(None);
         };
-        if self.options.passes_over(&stream) {
+        if self.options.leaves_to_guard(&stream) {
             if stream.repairs().next().is_some() {
                 reader.note_oddity();
             }

@@ -57,14 +57,10 @@ impl CheckOptions {
         self.upload && !self.is_guarded && settings.mode() == Mode::Strict
     }
 
-    /// Whether `stream` is left alone, unless the drawing uses it.
-    pub(super) fn passes_over(self, stream: &Stream) -> bool {
+    /// Whether a guard will decode and limit `stream` when the parser asks for it, so that it matters here
+    /// only if the drawing uses it. PdfPig 0.1.15 keeps its own filters for cross-reference data.
+    pub(super) fn leaves_to_guard(self, stream: &Stream) -> bool {
         self.is_guarded && !stream.may_be_structure()
-    }
-
-    /// Whether the parser's own filters may get `stream`. PdfPig 0.1.15 keeps them for cross-reference data.
-    pub(super) fn has_other_decoders(self, stream: &Stream) -> bool {
-        !self.is_guarded || stream.may_be_structure()
     }
 
     pub(super) fn prices_drawing(self, settings: &Settings) -> bool {

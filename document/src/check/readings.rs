@@ -93,7 +93,7 @@ impl Unread {
             // The filters would have taken more.
             bytes = (overshoot.end - overshoot.start).saturating_sub(KEYWORD_BYTES);
             is_read_by_some = true;
-        } else if !options.has_other_decoders(stream) {
+        } else if options.leaves_to_guard(stream) {
             return Self::default();
         }
         bytes = bytes.saturating_add(account.dropped_bytes);

@@ -122,7 +122,7 @@ impl Checker<'_> {
         let Some(mut stream) = reader.describe(header, parsed, Reach::Anything).await? else {
             return Ok(None);
         };
-        if self.options.passes_over(&stream) {
+        if self.options.leaves_to_guard(&stream) {
             return Ok(None);
         }
         let data = stream.data.clone();
