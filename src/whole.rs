@@ -3,14 +3,14 @@
 use crate::objects::Summary;
 use crate::outcomes::{Report, Setting};
 use crate::spare::Spare;
-use crate::storage::Buffer;
+use crate::streams::{CHUNK_BYTES, Status};
 use crate::{
     Budget, Cause, Container, Decoder, Error, Growing, Lookup, Plan, Pull, Settings, Slot,
 };
 use alloc::vec::Vec;
 
-/// Output up to this size arrives in one chunk, whatever the last filter.
-const SMALL_STREAM: usize = 16 * 1024;
+/// The most by which the room for output grows at once.
+const MAX_GROWTH: u64 = 16;
 
 /// A decoded stream.
 #[derive(Clone, Debug)]
@@ -51,20 +51,37 @@ pub fn decode_up_to(
     if plan.is_count_only() {
         return Err(Cause::InvalidArgument.into());
     }
-    let (mut decoder, mut output) = (Decoder::new(plan, Spare::take())?, Growing::new(max_stream));
-    // A long stream seldom shrinks, so starting at its length saves growing step by step.
-    output.reserve(if raw.len() > SMALL_STREAM { raw.len() } else { 0 });
-    if let Err(error) = decoder.copy(budget, raw, true, &mut output) {
-        // Otherwise it was the allocator that refused, or the budget.
-        let is_over = decoder.report().output_bytes > max_stream;
-        let too_large = Error::over(Cause::TooLargeToHold, Setting::MaxStream, max_stream);
-        return Err(if is_over { too_large } else { error });
+    let mut decoder = Decoder::new(plan, Spare::take())?;
+    let mut bytes = Vec::new();
+    let mut consumed = 0;
+    loop {
+        let step = decoder.step(budget, &raw[consumed..], true, CHUNK_BYTES)?;
+        if step.status != Status::Output {
+            break;
+        }
+        consumed += step.consumed;
+        let needed = bytes.len() + step.output.len();
+        if needed as u64 > max_stream {
+            return Err(Error::over(Cause::TooLargeToHold, Setting::MaxStream, max_stream));
+        } else if needed > bytes.capacity() {
+            let likely = likely_length(needed, consumed, raw.len() - consumed);
+            let room = likely.max(bytes.len() as u64 * 3 / 2).min(max_stream);
+            let more = usize::try_from(room).unwrap_or(usize::MAX) - bytes.len();
+            bytes.try_reserve_exact(more).map_err(|_| Cause::TooLargeToHold)?;
+        }
+        bytes.extend_from_slice(step.output);
     }
-    Ok(Decoded {
-        bytes: output.into_vec(),
-        stops_at: plan.stops_at(),
-        report: decoder.report().clone(),
-    })
+    // Only a guess that was far off is worth giving back.
+    bytes.shrink_to(bytes.len().saturating_mul(4));
+    Ok(Decoded { bytes, stops_at: plan.stops_at(), report: decoder.report().clone() })
+}
+
+/// The length of all the output, if the input that is `left` expands a quarter more than what was
+/// `consumed`. Growing to that at once saves copying the output each time that it grows.
+fn likely_length(output: usize, consumed: usize, left: usize) -> u64 {
+    let output = output as u64;
+    let rest = output.saturating_mul(left as u64) / consumed.max(1) as u64;
+    output + rest.saturating_add(rest / 4).min(output * (MAX_GROWTH - 1))
 }
 
 /// Takes object `number` out of a container in `source`, in one pass. `index` is the one that the

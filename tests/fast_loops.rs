@@ -1,21 +1,42 @@
 //! Each fast inflate loop against the careful one, which is all that runs when the input comes a
-//! byte at a time. A block's code lengths choose the fast loop.
+//! byte at a time. A block's code lengths choose the fast loop, and its stage shows the choice.
 
 use pdfbound::Mode::Strict;
-use pdfbound::{Cause, Plan};
+use pdfbound::storage::Stage;
+use pdfbound::{Cause, Decoder, Plan};
 use pdfbound_fixtures::Random;
 use pdfbound_fixtures::deflate::{Writer, code};
 use pdfbound_testkit::generate::wrap;
 use pdfbound_testkit::is_miniz;
 use pdfbound_testkit::run::{Cuts, Run, decode, flate, unlimited};
 
-/// Lengths of the literal and length code, in which every symbol has a code.
-fn literal_codes() -> [Vec<u8>; 2] {
-    // Nearly half of the code space is for matches, so the steady loop runs.
+/// The lengths of a literal and length code in which every symbol has a code, and the loop that it is for.
+struct Literals {
+    lengths: Vec<u8>,
+    fast_loop: &'static str,
+}
+
+fn literal_codes() -> [Literals; 3] {
+    let has_steady = cfg!(all(feature = "simd", target_pointer_width = "64"));
+    let steady = if has_steady { "Steady" } else { "Branching" };
+    // Nearly half of the code space is for matches, and most are joined with a short distance code.
     let mixed = [vec![9; 256], vec![5; 2], vec![6; 28]].concat();
-    // Under a 128th is, so the branching loop runs. Every length goes through a link.
+    // Lengths have codes of 1 to 14 bits: some leave room for any distance, and some go through a link.
+    let skewed =
+        [vec![14; 257], vec![1, 2, 3, 4, 5, 7, 8, 9], vec![12; 0], vec![13; 10], vec![14; 11]]
+            .concat();
+    // Under a 128th is for matches. Nearly every length goes through a link.
     let rare_matches = [vec![8; 252], vec![9; 4], vec![11; 2], vec![12; 28]].concat();
-    [mixed, rare_matches]
+    [(mixed, steady), (skewed, steady), (rare_matches, "Branching")]
+        .map(|(lengths, fast_loop)| Literals { lengths, fast_loop })
+}
+
+/// What the stage says of itself once it has had `raw` in one piece.
+fn stage_after(plan: &Plan, raw: &[u8]) -> String {
+    let (mut stages, mut bytes) = ([Stage::EMPTY], vec![0; plan.workspace_bytes()]);
+    let mut decoder = Decoder::new(plan, (&mut stages[..], &mut bytes[..])).unwrap();
+    _ = decoder.count(&unlimited(), raw, true);
+    format!("{:?}", stages[0])
 }
 
 /// One dynamic block, and what it stands for.
@@ -24,13 +45,20 @@ struct Block {
     literals: Vec<(u32, u8)>,
     distances: Vec<(u32, u8)>,
     payload: Vec<u8>,
+    fast_loop: &'static str,
 }
 
 impl Block {
-    fn new(literals: &[u8], distances: &[u8]) -> Self {
+    fn new(&Literals { ref lengths, fast_loop }: &Literals, distances: &[u8]) -> Self {
         let mut writer = Writer::default();
-        writer.dynamic_header(true, literals, distances);
-        Self { writer, literals: code(literals), distances: code(distances), payload: Vec::new() }
+        writer.dynamic_header(true, lengths, distances);
+        Self {
+            writer,
+            literals: code(lengths),
+            distances: code(distances),
+            payload: Vec::new(),
+            fast_loop,
+        }
     }
 
     fn literals(&mut self, bytes: &[u8]) {
@@ -63,14 +91,19 @@ impl Block {
         (0..length).for_each(|_| self.payload.push(self.payload[self.payload.len() - distance]));
     }
 
-    /// Decodes and counts it in each loop, with `padding` after it. All must agree.
-    fn run(mut self, padding: usize) -> (Run, Vec<u8>) {
+    /// Decodes and counts it in each loop, with enough input after it for any loop to start. All must agree.
+    fn run(mut self) -> (Run, Vec<u8>) {
         self.writer.symbol(self.literals[256]);
-        let raw = [wrap(&self.writer.bytes, &self.payload), vec![0; padding]].concat();
+        let raw = [wrap(&self.writer.bytes, &self.payload), vec![0; 2048]].concat();
+        for plan in [flate(Strict), flate(Strict).count_only()] {
+            let engine = if is_miniz() { "Miniz" } else { self.fast_loop };
+            assert_eq!(stage_after(&plan, &raw), format!("Stage {{ engine: {engine}, .. }}"));
+        }
         let run = |plan: Plan, cuts: Cuts| decode(&plan, &raw, &unlimited(), &cuts);
         let careful = run(flate(Strict), Cuts::of(1, usize::MAX));
-        // The second and third stop the loops at many places, in the middle of a match too.
-        for cuts in [Cuts::whole(), Cuts::of(19, usize::MAX), Cuts::of(usize::MAX, 61)] {
+        // The others stop the loops at many places. The last also leaves joined entries to the careful loop.
+        let late = Cuts { input: vec![7, 300, 1500, 1, 1, 2, 9, 1, 1, 1], ..Cuts::whole() };
+        for cuts in [Cuts::whole(), Cuts::of(19, usize::MAX), Cuts::of(usize::MAX, 61), late] {
             let counted = run(flate(Strict).count_only(), cuts.clone());
             assert_eq!(counted.report.output_bytes, careful.output.len() as u64);
             let written = run(flate(Strict), cuts);
@@ -100,7 +133,7 @@ fn every_length_at_near_and_far_distances() {
                 block.repeat(length, distance);
             }
         }
-        let (run, payload) = block.run(0);
+        let (run, payload) = block.run();
         assert!(run.result.is_ok() && run.output == payload, "{:?}", run.result);
     }
 }
@@ -108,17 +141,20 @@ fn every_length_at_near_and_far_distances() {
 #[test]
 fn a_match_reaches_the_first_byte_and_no_further() {
     let distances = [vec![4; 2], vec![5; 28]].concat();
-    for (literals, before) in literal_codes().iter().flat_map(|a| [1, 2, 7, 300].map(|b| (a, b))) {
-        for distance in [before, before + 1] {
+    for (literals, before) in
+        literal_codes().iter().flat_map(|a| [1, 2, 7, 300, 32_767].map(|b| (a, b)))
+    {
+        // The short match is a whole one in the steady loop.
+        for (length, distance) in [3, 40].into_iter().flat_map(|a| [(a, before), (a, before + 1)]) {
             let mut block = Block::new(literals, &distances);
             block.literals(&vec![7; before]);
             if distance == before {
-                block.repeat(40, distance);
+                block.repeat(length, distance);
             } else {
-                block.length(40);
+                block.length(length);
                 block.distance(distance);
             }
-            let (run, payload) = block.run(40);
+            let (run, payload) = block.run();
             assert_eq!((run.result.is_ok(), run.output), (distance == before, payload));
         }
     }
@@ -131,7 +167,17 @@ fn a_length_with_no_distance_code_is_not_output() {
         block.literals(&vec![7; before]);
         block.length(9);
         block.writer.bits(1, 1);
-        let (run, payload) = block.run(40);
+        let (run, payload) = block.run();
         assert_eq!((run.result.unwrap_err().cause(), run.output), (Cause::BadCode, payload));
     }
+}
+
+#[test]
+fn a_short_block_is_not_worth_joining() {
+    let [mixed, ..] = literal_codes();
+    let mut block = Block::new(&mixed, &[1]);
+    block.literals(b"abc");
+    block.writer.symbol(block.literals[256]);
+    let stage = stage_after(&flate(Strict), &wrap(&block.writer.bytes, &block.payload));
+    assert!(!stage.contains("engine: Steady"), "{stage}");
 }

@@ -58,6 +58,10 @@ impl Stage {
 
 impl fmt::Debug for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Stage").finish_non_exhaustive()
+        let mut stage = f.debug_struct("Stage");
+        if let Machine::Zlib(zlib) = &self.machine {
+            stage.field("engine", &zlib.engine);
+        }
+        stage.finish_non_exhaustive()
     }
 }

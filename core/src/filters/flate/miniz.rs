@@ -6,6 +6,7 @@
 use crate::contract::{Flow, Stepped};
 use crate::filters::flate::window::Output;
 use crate::{Cause, work};
+use core::fmt;
 use miniz_oxide::inflate::TINFLStatus;
 #[cfg(feature = "checkpoints")]
 use miniz_oxide::inflate::core::BlockBoundaryState;
@@ -44,6 +45,12 @@ impl Engine {
 
     pub(crate) fn between_blocks(&self) -> bool {
         self.0.block_boundary_state().is_some_and(|state| state.num_bits == 0)
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Miniz")
     }
 }
 

@@ -106,7 +106,7 @@ impl Held {
 
 #[derive(Clone, Default)]
 pub(crate) struct Zlib {
-    engine: Engine,
+    pub(crate) engine: Engine,
     phase: Phase,
     /// In `Start`, the first bytes. Raw data's body then consumes them. A wrapper clears them, so
     /// this is empty when `Trailer` begins to gather the trailer here.

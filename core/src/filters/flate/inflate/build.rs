@@ -12,7 +12,7 @@
 //! codes that are allowed, see `fill_first_table`.
 
 use super::entry::{Entry, FIRST_DISTANCE};
-use super::table::{CELLS, Cell, Codes, Table, WIDTH};
+use super::table::{Cell, Codes, LITERAL_WIDTH, width};
 use crate::Cause;
 use crate::bytes::{copy, low_bits};
 use crate::invariant::Invariant;
@@ -54,18 +54,18 @@ impl Coded {
 }
 
 /// Fills `table` for `symbols`, which are [`Coded`], of one alphabet and in ascending order.
-/// `width` bits index its first table. That is less than `WIDTH` only for the code for code
-/// lengths, which needs no second table.
-pub(super) fn build(table: &mut Table, width: u32, symbols: &[[u8; 2]]) -> Result<(), Cause> {
-    let histogram = Histogram::of(symbols);
+/// `width` bits index its first table.
+pub(super) fn build(table: &mut [Cell], width: u32, symbols: &[[u8; 2]]) -> Result<(), Cause> {
+    let mut ranks = [0; MAX_SYMBOLS];
+    let histogram = Histogram::of(symbols, &mut ranks);
     if !histogram.is_valid() {
         return Err(Cause::BadBlock);
     }
     let mut sorted = [0; MAX_SYMBOLS];
-    histogram.sort(symbols, &mut sorted);
+    histogram.sort(symbols, &ranks, &mut sorted);
     let mut filler = Filler {
         cells: table,
-        width: width.min(WIDTH),
+        width: width.min(LITERAL_WIDTH),
         histogram: &histogram,
         symbols: &sorted,
         code: 0,
@@ -76,21 +76,24 @@ pub(super) fn build(table: &mut Table, width: u32, symbols: &[[u8; 2]]) -> Resul
 }
 
 /// How many codes there are of each length.
-struct Histogram([u16; MAX_CODE_BITS as usize + 1]);
+struct Histogram([u32; MAX_CODE_BITS as usize + 1]);
 
 impl Histogram {
+    /// A symbol's rank is the number of those before it whose codes are as long.
     #[inline(always)]
-    fn of(symbols: &[[u8; 2]]) -> Self {
+    fn of(symbols: &[[u8; 2]], ranks: &mut [u16; MAX_SYMBOLS]) -> Self {
         let mut counts = [0; MAX_CODE_BITS as usize + 1];
-        for &symbol in symbols {
-            counts[Coded::from_bytes(symbol).code_bits()] += 1;
+        for (&symbol, rank) in symbols.iter().zip(ranks) {
+            let count = &mut counts[Coded::from_bytes(symbol).code_bits()];
+            *rank = *count as u16;
+            *count += 1;
         }
         Self(counts)
     }
 
     #[inline(always)]
     fn count(&self, code_bits: u32) -> usize {
-        usize::from(self.0[code_bits as usize % self.0.len()])
+        self.0[code_bits as usize % self.0.len()] as usize
     }
 
     /// The length of the shortest code, or 1 if there is none.
@@ -112,22 +115,30 @@ impl Histogram {
 
     /// Puts the symbols in the order of their codes, by a counting sort.
     #[inline(always)]
-    fn sort(&self, symbols: &[[u8; 2]], sorted: &mut [u16; MAX_SYMBOLS]) {
+    fn sort(
+        &self,
+        symbols: &[[u8; 2]],
+        ranks: &[u16; MAX_SYMBOLS],
+        sorted: &mut [u16; MAX_SYMBOLS],
+    ) {
         let mut places = [0; MAX_CODE_BITS as usize + 1];
         for bits in 1..MAX_CODE_BITS as usize {
             places[bits + 1] = places[bits] + self.0[bits];
         }
-        for &symbol in symbols {
+        for (&symbol, &rank) in symbols.iter().zip(ranks) {
             let coded = Coded::from_bytes(symbol);
-            set(sorted, places[coded.code_bits()].into(), coded.symbol() as u16);
-            places[coded.code_bits()] += 1;
+            set(
+                sorted,
+                places[coded.code_bits()] as usize + usize::from(rank),
+                coded.symbol() as u16,
+            );
         }
     }
 }
 
 /// Gives out the codes in order, and writes their entries.
 struct Filler<'a> {
-    cells: &'a mut Table,
+    cells: &'a mut [Cell],
     /// How many bits index the first table.
     width: u32,
     histogram: &'a Histogram,
@@ -251,14 +262,14 @@ pub(super) static FIXED: Codes = Codes {
 };
 
 /// Gives codes to runs of symbols. Each run comes with the length of its codes, shortest first. No
-/// fixed code is longer than `WIDTH`, so there are no second tables.
-const fn fixed(mut runs: &[(Range<usize>, u32)]) -> Table {
+/// fixed code is longer than its table is wide, so there are no second tables.
+const fn fixed<const CELLS: usize>(mut runs: &[(Range<usize>, u32)]) -> [Cell; CELLS] {
     let mut table = [[0; 4]; CELLS];
     let mut code = 0;
     while let [(symbols, bits), rest @ ..] = runs {
         let mut symbol = symbols.start;
         while symbol < symbols.end {
-            spread(&mut table, reversed(code)..1 << WIDTH, *bits, Entry::new(symbol, *bits));
+            spread(&mut table, reversed(code)..1 << width(CELLS), *bits, Entry::new(symbol, *bits));
             code = next_code(code, *bits);
             symbol += 1;
         }

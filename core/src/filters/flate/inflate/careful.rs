@@ -1,9 +1,9 @@
 //! The symbol loop that is right at any byte of input. It follows RFC 1951, 3.2.3.
 
 use super::bits::Bits;
-use super::entry::Meaning;
+use super::entry::Entry;
 use super::repeat::repeat;
-use super::table::{Codes, Table, look_up};
+use super::table::{Cell, Codes, look_up};
 use crate::Cause;
 use crate::bytes::store;
 use crate::contract::{Flow, Stepped};
@@ -52,23 +52,31 @@ pub(super) fn decode(bits: &mut Bits, codes: Codes, out: &mut Output) -> Stepped
 
 /// `None` if the bits run out.
 fn read_item(bits: &mut Bits, codes: Codes) -> Option<Item> {
-    let length = match read_code(bits, codes.literals)? {
-        Meaning::Literal(byte) => return Some(Item::Literal(byte)),
-        Meaning::EndOfBlock => return Some(Item::EndOfBlock),
-        Meaning::Nothing => return Some(Item::BadCode),
-        Meaning::Number { base, extra_bits } => base + bits.take_buffered(extra_bits)?,
-    };
-    let distance = match read_code(bits, codes.distances)? {
-        Meaning::Number { base, extra_bits } => base + bits.take_buffered(extra_bits)?,
-        Meaning::Literal(_) | Meaning::EndOfBlock | Meaning::Nothing => return Some(Item::BadCode),
-    };
-    Some(Item::Match { length, distance })
+    let (first, number) = read_entry(bits, codes.literals)?;
+    if first.is_literal() {
+        Some(Item::Literal(first.byte()))
+    } else if first.is_output() {
+        Some(Item::Match { length: first.output_bytes(), distance: number })
+    } else if first.is_number() {
+        let (second, distance) = read_entry(bits, codes.distances)?;
+        Some(if second.is_number() {
+            Item::Match { length: number, distance }
+        } else {
+            Item::BadCode
+        })
+    } else {
+        Some(if first.is_end() { Item::EndOfBlock } else { Item::BadCode })
+    }
 }
 
-/// Missing bits read as zeros. They can only choose a code that is longer than the bits at hand.
+/// The next entry, and its number if it has one. Missing bits read as zeros. They can only choose an
+/// entry that is longer than the bits at hand.
 #[inline(always)]
-fn read_code(bits: &mut Bits, table: &Table) -> Option<Meaning> {
+fn read_entry<const CELLS: usize>(
+    bits: &mut Bits,
+    table: &[Cell; CELLS],
+) -> Option<(Entry, usize)> {
     let entry = look_up(table, bits.buffer);
-    bits.take_buffered(entry.code_bits())?;
-    Some(entry.meaning())
+    let own_bits = bits.take_buffered(entry.bits())?;
+    Some((entry, entry.number_in(own_bits as u32)))
 }

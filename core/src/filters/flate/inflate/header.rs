@@ -10,7 +10,7 @@ use super::bits::{Bits, REFILLED};
 use super::build::{Coded, build};
 use super::entry::{END_OF_BLOCK, Entry, FIRST_CODE_LENGTH, FIRST_DISTANCE};
 use super::fast::Loop;
-use super::table::{Codes, Table, WIDTH};
+use super::table::{Codes, DISTANCE_WIDTH, Distances, LITERAL_WIDTH, Literals};
 use crate::bytes::low_bits;
 use crate::{Cause, work};
 use core::cmp::Ordering;
@@ -19,7 +19,7 @@ const MAX_LITERAL_CODES: usize = 286;
 const MAX_DISTANCE_CODES: usize = 30;
 const MAX_CODES: usize = MAX_LITERAL_CODES + MAX_DISTANCE_CODES;
 pub(super) const SYMBOL_BYTES: usize = MAX_CODES * size_of::<Coded>();
-pub(super) const TABLE_BYTES: usize = SYMBOL_BYTES + 2 * size_of::<Table>();
+pub(super) const TABLE_BYTES: usize = SYMBOL_BYTES + size_of::<Literals>() + size_of::<Distances>();
 
 /// HLIT, HDIST and HCLEN.
 pub(super) const COUNT_BITS: u32 = 5 + 5 + 4;
@@ -35,9 +35,9 @@ const RUNS_PER_REFILL: u32 = REFILLED / (LENGTH_CODE_BITS + 7);
 pub(super) struct Tables<'a> {
     /// The list of symbols that have codes, as [`Coded`].
     pub(super) symbols: &'a mut [[u8; 2]; MAX_CODES],
-    literals: &'a mut Table,
+    pub(super) literals: &'a mut Literals,
     /// While a header is read, this holds the code for code lengths.
-    distances: &'a mut Table,
+    pub(super) distances: &'a mut Distances,
 }
 
 impl<'a> Tables<'a> {
@@ -75,8 +75,8 @@ impl<'a> Tables<'a> {
             symbols.split_at_checked(first_distance).ok_or_else(Cause::internal)?;
         // A block with no end code could never end.
         let end = literals.binary_search_by_key(&END_OF_BLOCK, number).or(Err(Cause::BadBlock))?;
-        build(self.literals, WIDTH, literals)?;
-        build(self.distances, WIDTH, distances)?;
+        build(self.literals, LITERAL_WIDTH, literals)?;
+        build(self.distances, DISTANCE_WIDTH, distances)?;
         let lengths = literals.get(end + 1..).ok_or_else(Cause::internal)?;
         Ok(Loop::suiting(lengths.iter().map(|&bytes| Coded::from_bytes(bytes).code_bits())))
     }
@@ -188,9 +188,9 @@ impl Header {
         // This code is complete and has no links, so every cell holds a symbol from 0 to 18.
         let index = low_bits(bits.buffer, LENGTH_CODE_BITS) as usize;
         let entry = Entry::from_bytes(tables.distances[index]);
-        let symbol = entry.value();
+        let symbol = entry.symbol().wrapping_sub(FIRST_CODE_LENGTH);
         if symbol < 16 {
-            if bits.take_buffered(entry.total_bits_unmasked() % 64).is_none() {
+            if bits.take_buffered(entry.bits()).is_none() {
                 return Ok(Progress::NeedsInput);
             }
             self.add(tables, symbol);

@@ -25,6 +25,7 @@ use crate::contract::{Flow, Stepped};
 use crate::filters::flate::window::Output;
 use crate::{Cause, work};
 use bits::Bits;
+use core::fmt;
 use fast::Loop;
 use header::{COUNT_BITS, Header, Progress, Tables};
 use table::Codes;
@@ -97,7 +98,10 @@ impl Engine {
                 }
                 State::Stored { left } => Some(self.stored(bits, out, left)?),
                 State::Fixed => Some(symbols(Loop::Branching, bits, build::FIXED, out)?),
-                State::Dynamic => Some(symbols(self.fast_loop, bits, tables.codes(), out)?),
+                State::Dynamic => {
+                    self.fast_loop.prepare(tables, bits.input, out);
+                    Some(symbols(self.fast_loop, bits, tables.codes(), out)?)
+                }
             };
             match flow {
                 None => {}
@@ -179,11 +183,18 @@ impl Engine {
     }
 }
 
+/// Shows the loop of the latest dynamic block, which is how a test knows what it has tested.
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.fast_loop.fmt(f)
+    }
+}
+
 /// Decodes a block's symbols: fast while that is possible, and then with care.
 fn symbols(which: Loop, bits: &mut Bits, codes: Codes, out: &mut Output) -> Stepped {
     // An empty block, as a flush makes, would not repay starting the fast loop.
     let first = table::look_up(codes.literals, bits.buffer);
-    if first.is_end() && bits.take_buffered(first.code_bits()).is_some() {
+    if first.is_end() && bits.take_buffered(first.bits()).is_some() {
         return Ok(Flow::Done);
     }
     match fast::decode(which, bits, codes, out)? {

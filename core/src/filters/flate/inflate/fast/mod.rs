@@ -3,42 +3,70 @@
 //! Finding a code takes a table look-up, which cannot start until the code before it is found. That
 //! chain sets the pace, with the branches that the processor guesses wrong. `reader.rs` keeps the
 //! chain short. Over it, `branching.rs` does the least work. The feature `simd` adds `steady.rs`,
-//! which has the fewest branches.
+//! which has the fewest branches, and `join.rs`, which saves it look-ups.
 //!
-//! Each loop runs while eight bytes of input are left and the output is before its stop. It returns
-//! `Done` at the end of the block, and otherwise `Paused`. On entry and on every exit, the bits
+//! Each loop runs while eight bytes of input are left and the output is before its stop. It breaks
+//! with `Done` at the end of the block, and any other end is a pause. On entry and on every exit, the bits
 //! stand between two items, or just past a faulty one.
 
 mod branching;
+#[cfg(feature = "simd")]
+mod join;
 mod reader;
 #[cfg(feature = "simd")]
 mod steady;
 
 use super::bits::Bits;
-use super::table::{Codes, Table};
+use super::header::Tables;
+use super::table::{Codes, Distances, Literals};
 use crate::contract::{Flow, Stepped};
 use crate::filters::flate::window::{LAST_STOP, Output, Window};
 use reader::Reader;
 
-/// Which loop suits a block.
-#[derive(Clone, Copy, Default)]
+/// Which loop a block's symbols go through. Either gives the same results.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Loop {
     #[default]
     Branching,
+    /// The same, until a call brings enough input to repay joining the block's matches.
+    #[cfg(feature = "simd")]
+    NotYetSteady,
+    /// The table has whole matches, which the branching loop does not know.
     #[cfg(feature = "simd")]
     Steady,
 }
 
+#[cfg(feature = "simd")]
 impl Loop {
-    /// Chooses from the sizes of a block's length codes. Either loop is right for any block.
-    #[cfg_attr(not(feature = "simd"), expect(unused_variables))]
+    /// In tests and in fuzzing, short inputs are to reach the steady loop too.
+    const REPAYING_BYTES: usize = if cfg!(debug_assertions) { 16 } else { 1024 };
+
+    /// Chooses from the sizes of a block's length codes. A code of n bits is used about once in 2^n
+    /// items, so they tell how many items are matches.
     pub(super) fn suiting(length_code_bits: impl Iterator<Item = usize>) -> Self {
-        #[cfg(feature = "simd")]
-        if steady::suits(length_code_bits) {
-            return Self::Steady;
+        const ALL: u32 = 1 << 15;
+        // The steady loop takes three times the instructions for a literal. That pays only on a wide processor.
+        const IS_WIDE: bool = cfg!(target_pointer_width = "64");
+        let matches: u32 = length_code_bits.map(|bits| ALL >> bits).sum();
+        if IS_WIDE && matches >= ALL / 16 { Self::NotYetSteady } else { Self::Branching }
+    }
+
+    /// Makes the table ready for the loop.
+    pub(super) fn prepare(&mut self, tables: &mut Tables, input: &[u8], out: &Output) {
+        if *self == Self::NotYetSteady && input.len() >= Self::REPAYING_BYTES {
+            join::join(tables.literals, tables.distances, out.window.is_some());
+            *self = Self::Steady;
         }
+    }
+}
+
+#[cfg(not(feature = "simd"))]
+impl Loop {
+    pub(super) fn suiting(_: impl Iterator<Item = usize>) -> Self {
         Self::Branching
     }
+
+    pub(super) fn prepare(&mut self, _: &mut Tables, _: &[u8], _: &Output) {}
 }
 
 pub(super) fn decode(which: Loop, bits: &mut Bits, codes: Codes, out: &mut Output) -> Stepped {
@@ -47,12 +75,12 @@ pub(super) fn decode(which: Loop, bits: &mut Bits, codes: Codes, out: &mut Outpu
     }
     // Each case is a function of its own, so that it has the registers to itself.
     let run = match (which, out.window.is_some()) {
-        (Loop::Branching, true) => run::<false, true>,
-        (Loop::Branching, false) => run::<false, false>,
         #[cfg(feature = "simd")]
         (Loop::Steady, true) => run::<true, true>,
         #[cfg(feature = "simd")]
         (Loop::Steady, false) => run::<true, false>,
+        (_, true) => run::<false, true>,
+        (_, false) => run::<false, false>,
     };
     run(bits, codes.literals, codes.distances, out.window.as_deref_mut(), &mut out.at, out.stop)
 }
@@ -60,8 +88,8 @@ pub(super) fn decode(which: Loop, bits: &mut Bits, codes: Codes, out: &mut Outpu
 #[cfg_attr(feature = "simd", multiversion::multiversion(targets("x86_64+avx2+bmi2")))]
 fn run<const STEADY: bool, const WRITES: bool>(
     bits: &mut Bits,
-    literals: &Table,
-    distances: &Table,
+    literals: &Literals,
+    distances: &Distances,
     window: Option<&mut Window>,
     position: &mut usize,
     stop: usize,
@@ -72,7 +100,7 @@ fn run<const STEADY: bool, const WRITES: bool>(
     };
     // Copies stay in registers.
     let codes = Codes { literals, distances };
-    let mut reader = Reader::new(*bits, codes);
+    let mut reader = Reader::new(*bits, literals);
     let mut at = *position;
     let stop = stop.min(LAST_STOP);
     let result = match STEADY {
@@ -82,5 +110,5 @@ fn run<const STEADY: bool, const WRITES: bool>(
     };
     reader.finish(bits);
     *position = at;
-    result
+    result.break_value().unwrap_or(Ok(Flow::Paused))
 }

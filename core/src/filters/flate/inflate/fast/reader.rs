@@ -1,10 +1,10 @@
 //! Reads one code after another, with three tricks that shorten the wait for each.
 //!
-//! - **Looking ahead.** An entry says which table the next code is in, so the next entry is loaded
-//!   before anyone branches on this one. A branch that is guessed wrong does not hold it up.
+//! - **Looking ahead.** The next entry is loaded as soon as this one's bits are gone, before a refill. A
+//!   refill so never holds it up.
 //! - **A scaled buffer.** The two lowest bits of the buffer are already read. Masking it then gives
 //!   the offset of a four-byte cell, with no multiplication in the load.
-//! - **No checks.** The loops take at most [`BETWEEN_REFILLS`] bits between refills.
+//! - **No checks.** The loops show with [`fits`] that the bits of a refill last until the next.
 //!
 //! This is the buffer just after a refill. Reading a code shifts it to the right.
 //!
@@ -20,11 +20,10 @@
 
 use super::super::bits::{Bits, REFILLED};
 use super::super::entry::Entry;
-use super::super::table::{self, Cell, Codes, Table, WIDTH};
+use super::super::table::{self, Cell, Literals};
 use crate::Cause;
 use crate::bytes::{after, load};
 use crate::contract::{Flow, Stepped};
-use core::hint::select_unpredictable;
 
 const SCALE: u32 = size_of::<Cell>().ilog2();
 
@@ -32,17 +31,21 @@ const SCALE: u32 = size_of::<Cell>().ilog2();
 #[allow(dead_code, reason = "Rust 1.88 does not count a use in an assertion")]
 pub(super) const LENGTH_BITS: u32 = 15 + 5;
 #[allow(dead_code, reason = "as above")]
-pub(super) const DISTANCE_BITS: u32 = 15 + 13;
+pub(super) const DISTANCE_BITS: u32 = 15 + DISTANCE_EXTRA_BITS;
 #[allow(dead_code, reason = "as above")]
-pub(super) const BETWEEN_REFILLS: u32 = 64 - SCALE - WIDTH;
+pub(super) const DISTANCE_EXTRA_BITS: u32 = 13;
 const _: () = assert!(SCALE + DISTANCE_BITS <= u32::BITS);
-// A refill counts `REFILLED` bits, and makes all 64 true for looking ahead.
-const _: () = assert!(SCALE + BETWEEN_REFILLS <= REFILLED);
+
+/// Whether one refill serves for reading `bits` bits, and then looking `ahead`. It counts `REFILLED`
+/// bits, and makes all 64 true.
+#[allow(dead_code, reason = "as above")]
+pub(super) const fn fits(bits: u32, ahead: u32) -> bool {
+    SCALE + bits <= REFILLED && SCALE + bits + ahead <= u64::BITS
+}
 
 pub(super) struct Reader<'a> {
     /// Its buffer is scaled. Only the low six bits of its count are true, which saves a mask.
     bits: Bits<'a>,
-    codes: Codes<'a>,
     /// The first table's entry for the next code.
     next: Entry,
 }
@@ -56,7 +59,7 @@ pub(super) struct Code {
 }
 
 impl Code {
-    /// The distance, or the length with its bias. For a literal, its low byte is the literal.
+    /// The length or the distance.
     #[inline(always)]
     pub(super) fn number(self) -> usize {
         self.entry.number_in(self.buffer as u32 >> SCALE)
@@ -79,11 +82,11 @@ impl<'a> Reader<'a> {
 
     /// Needs [`can_start`](Self::can_start). It works on a copy, which stays in registers.
     #[inline(always)]
-    pub(super) fn new(mut bits: Bits<'a>, codes: Codes<'a>) -> Self {
+    pub(super) fn new(mut bits: Bits<'a>, literals: &Literals) -> Self {
         bits.buffer <<= SCALE;
         bits.count += SCALE;
         bits.refill_wide();
-        Self { bits, codes, next: first(codes.literals, bits.buffer) }
+        Self { bits, next: first(literals, bits.buffer) }
     }
 
     /// Writes the place that was reached back to `bits`.
@@ -109,25 +112,18 @@ impl<'a> Reader<'a> {
 
     /// If the next entry is a link, replaces it by the one that it leads to. It is in `table`.
     #[inline(always)]
-    pub(super) fn follow(&mut self, table: &Table) {
+    pub(super) fn follow<const CELLS: usize>(&mut self, table: &[Cell; CELLS]) {
         if self.next.is_link() {
             self.next = table::follow(table, self.next, self.bits.buffer >> SCALE);
         }
     }
 
-    /// Reads the next code. A link takes no bits, so one in the literals' table is still next.
+    /// Reads the next code, and looks the one after it up in `table`.
     #[inline(always)]
-    pub(super) fn read(&mut self) -> Code {
-        let Codes { literals, distances } = self.codes;
-        self.read_before(select_unpredictable(self.next.is_length(), distances, literals))
-    }
-
-    /// The same, for a caller who knows the `table` of the code after it.
-    #[inline(always)]
-    pub(super) fn read_before(&mut self, table: &Table) -> Code {
+    pub(super) fn read_before<const CELLS: usize>(&mut self, table: &[Cell; CELLS]) -> Code {
         let code = Code { entry: self.next, buffer: self.bits.buffer };
-        self.bits.buffer = self.bits.buffer.wrapping_shr(code.entry.total_bits_unmasked());
-        self.bits.count = self.bits.count.wrapping_sub(code.entry.total_bits_unmasked());
+        self.bits.buffer = self.bits.buffer.wrapping_shr(code.entry.bits_unmasked());
+        self.bits.count = self.bits.count.wrapping_sub(code.entry.bits_unmasked());
         self.next = first(table, self.bits.buffer);
         code
     }
@@ -136,13 +132,13 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub(super) fn put_back(&mut self, last: Code) {
         self.bits.buffer = last.buffer;
-        self.bits.count = self.bits.count.wrapping_add(last.entry.total_bits_unmasked());
+        self.bits.count = self.bits.count.wrapping_add(last.entry.bits_unmasked());
         self.next = last.entry;
     }
 }
 
 #[inline(always)]
-fn first(table: &Table, scaled_buffer: u64) -> Entry {
-    const OFFSET_MASK: usize = ((1 << WIDTH) - 1) << SCALE;
-    Entry::from_bytes(load(table.as_flattened(), scaled_buffer as usize & OFFSET_MASK))
+fn first<const CELLS: usize>(table: &[Cell; CELLS], scaled_buffer: u64) -> Entry {
+    let offset_mask: usize = const { ((1 << table::width(CELLS)) - 1) << SCALE };
+    Entry::from_bytes(load(table.as_flattened(), scaled_buffer as usize & offset_mask))
 }
