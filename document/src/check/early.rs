@@ -15,7 +15,7 @@ use crate::read::reader::TRAILER;
 use crate::read::references::Reach;
 use crate::read::stream::{Other, Stream};
 use crate::read::structure::Placed;
-use crate::read::syntax::{Doubt, Keep, Parser};
+use crate::read::syntax::{Doubt, Keep, Until};
 use crate::read::text::OBJ;
 use crate::{Location, Reference, Value};
 use pdfbound::outcomes::Setting;
@@ -110,7 +110,7 @@ impl<'w, 'a> Early<'w, 'a> {
     pub(super) async fn trailer(&mut self) -> Result<Value> {
         let reader = &mut self.checker.measurer.reader;
         let Some(at) = reader.file.trailer else { return Ok(Value::Null) };
-        let parsed = reader.text().parse(Parser::for_value(at, TRAILER)).await?;
+        let parsed = reader.text().parse(at, Until::Value, TRAILER).await?;
         let displaced = parsed.doubt.filter(|doubt| matches!(doubt, Doubt::Displaced(_)));
         let mut trailer = parsed.value;
         // Of the rest, nothing decides what is drawn, or the table is in doubt and has been noted.
@@ -277,7 +277,7 @@ impl<'w, 'a> Early<'w, 'a> {
         let own = free.child(reader.file.settings.max_decoded()).named(Setting::MaxDecoded);
         let plan = stream.chain.forgiving_plan();
         let result = match plan {
-            Ok(plan) => reader.charging(&own).run(stream, &plan, 0, sink).await.result,
+            Ok(plan) => reader.charging(&own).run(stream, &plan, 0, sink).await.result(),
             Err(error) => Err(error),
         };
         reader.work(own.decoded_bytes())?;
@@ -325,7 +325,7 @@ impl<'w, 'a> Early<'w, 'a> {
         let mut first_page = None;
         if let Some(keyword) = reader.text().find(header..header + LINEARIZED_BYTES, &OBJ).await? {
             let body = keyword + OBJ.needle().len() as u64;
-            let first = reader.text().parse(Parser::for_value(body, Keep::StreamKeys)).await?.value;
+            let first = reader.text().parse(body, Until::Value, Keep::StreamKeys).await?.value;
             first_page = first.get("O").as_integer().and_then(|number| number.try_into().ok());
         }
         let mut pages = Vec::new();

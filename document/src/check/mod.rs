@@ -87,9 +87,10 @@ pub(crate) async fn check(
 }
 
 fn conclude(mut report: CheckReport, file: &File, budget: &Budget<'_>) -> CheckReport {
-    report
-        .streams
-        .sort_by_cached_key(|stream| if stream.listed { stream.object.into() } else { u64::MAX });
+    let order = |stream: &StreamReport| if stream.listed { stream.object.into() } else { u64::MAX };
+    if !report.streams.is_sorted_by_key(order) {
+        report.streams.sort_by_cached_key(order);
+    }
     report.repairs.splice(..0, file.repairs());
     report.encrypted = file.is_encrypted();
     report.decoded_bytes = budget.decoded_bytes();
@@ -191,7 +192,8 @@ impl Checker<'_> {
             {
                 continue;
             }
-            let line = match self.check_object(object, progress).await {
+            let end = objects.get(place + 1).map(|next| next.offset);
+            let line = match self.check_object(object, end, progress).await {
                 Ok(None) => continue,
                 Ok(Some(line)) => line,
                 Err(error) if self.measurer.reader.file.is_to_retry(&error) => {
@@ -207,14 +209,18 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// The report on an object, if it is a stream.
+    /// The report on an object, if it is a stream. The next one begins at `end`.
     async fn check_object(
         &mut self,
         object: Placed,
+        end: Option<u64>,
         progress: &mut Progress,
     ) -> Result<Option<Line>> {
         let reader = &mut self.measurer.reader;
-        let (header, parsed) = reader.read(object, Keep::StreamKeys).await?;
+        // Keeping the keys of every object would take a third of the time.
+        let looks_like_stream = reader.text().looks_like_stream(object.offset, end);
+        let keep = if looks_like_stream { Keep::StreamKeys } else { Keep::Nothing };
+        let (header, mut parsed) = reader.read(object, keep).await?;
         if parsed.stream.is_none() {
             let number = object.number;
             if let Some(repair) = parsed.damage.repair(format_args!("object {number}")) {
@@ -222,6 +228,9 @@ impl Checker<'_> {
                 reader.note_oddity();
             }
             return Ok(None);
+        }
+        if !looks_like_stream {
+            parsed = reader.read(object, Keep::StreamKeys).await?.1;
         }
         let Some(stream) = reader.describe(header, parsed, Reach::Anything).await? else {
             return Ok(None);

@@ -188,7 +188,7 @@ impl Checker<'_> {
         let free = budget.already_paid(u64::MAX);
         let own = free.child(stream.data.end - stream.data.start + NOISE_BYTES);
         let line =
-            self.charging(&own).measure(stream, &stream.chain, plan, Usage::Data, None).await?;
+            self.charging(&own).measure(stream, &stream.chain, &plan, Usage::Data, None).await?;
         budget.charge_work(own.decoded_bytes())?;
         if line.report.outcome() == Outcome::IoError {
             return Err(Cause::InputEnded.into());

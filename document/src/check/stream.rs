@@ -4,7 +4,7 @@ use super::readings::Unread;
 use super::{Checker, Progress, StreamReport};
 use crate::error::{Error, Result};
 use crate::measure::{Measured, Sink, Usage};
-use crate::read::stream::{Account, Chain, Decoding, Stream};
+use crate::read::stream::{Account, Chain, Stream};
 use crate::{Refusal, Repair};
 use pdfbound::outcomes::Checksum;
 use pdfbound::{Mode, Outcome, Plan};
@@ -49,9 +49,12 @@ impl Checker<'_> {
         let is_table =
             opened_with || (stream.is_cross_reference() && reader.file.rebuilt.is_some());
         let mode = if is_table { Mode::Lenient } else { reader.mode };
-        let plan = stream.plain().and_then(|_| stream.plan(mode));
-        let mut line = self.measure(stream, &stream.chain, plan, usage, sink).await?;
-        if self.count_members(stream, &mut line, progress).await? && line.report.refusal.is_none() {
+        let plan = stream.readable_plan(mode);
+        let mut line = self.measure(stream, &stream.chain, &plan, usage, sink).await?;
+        if stream.may_be_container()
+            && self.count_members(stream, &mut line, progress).await?
+            && line.report.refusal.is_none()
+        {
             line.doubt = Some("its members are not one value each, in the order of its header");
         }
         let report = &mut line.report;
@@ -63,7 +66,9 @@ impl Checker<'_> {
             let why = why.unwrap_or_default();
             report.repairs.push(Repair::harmless(format_args!("{why}; its rows were not used")));
         }
-        self.charge_short_keys(stream, &mut line).await?;
+        if stream.has_both_key_forms() {
+            self.charge_short_keys(stream, &mut line).await?;
+        }
         if !is_table && self.options.refuses_loss(&self.measurer.reader.file.settings) {
             let loss = line.report.repairs.iter().find(|repair| repair.loses_data());
             let loss = loss.map(|repair| Box::new(Refusal::of_loss(repair)));
@@ -87,11 +92,11 @@ impl Checker<'_> {
         usage: Usage,
         sink: Sink<'_>,
     ) -> Result<Line> {
-        let plan = stream.plain().and_then(|_| stream.plan(self.measurer.reader.mode));
-        self.measure(stream, &stream.chain, plan, usage, sink).await
+        let plan = self.measurer.reader.plan(stream);
+        self.measure(stream, &stream.chain, &plan, usage, sink).await
     }
 
-    /// Adds the values of `stream` to the drawing, if it is an object stream. Some parsers build them
+    /// Adds the values of `stream`, which may be an object stream, to the drawing. Some parsers build them
     /// all, listed or not. Says whether parsers would take different members from it.
     pub(super) async fn count_members(
         &mut self,
@@ -99,8 +104,8 @@ impl Checker<'_> {
         line: &mut Line,
         progress: &mut Progress,
     ) -> Result<bool> {
-        let is_priced = || self.options.prices_drawing(&self.measurer.reader.file.settings);
-        if !stream.may_be_container() || !is_priced() || line.report.stops_the_check() {
+        let is_priced = self.options.prices_drawing(&self.measurer.reader.file.settings);
+        if !is_priced || line.report.stops_the_check() {
             return Ok(false);
         }
         let most = progress.ledger.values_left();
@@ -130,11 +135,8 @@ impl Checker<'_> {
         stream: &Stream,
         line: &mut Line,
     ) -> Result<()> {
-        let rival = self.measurer.reader.rival_chain(&stream.dictionary).await?;
-        let Some(chain) = rival.filter(|chain| !chain.decodes_like(&stream.chain)) else {
-            return Ok(());
-        };
-        if line.report.stops_the_check() {
+        let chain = self.measurer.reader.rival_chain(&stream.dictionary).await?;
+        if chain.decodes_like(&stream.chain) || line.report.stops_the_check() {
             return Ok(());
         }
         let what = "/F or /DP differs from /Filter or /DecodeParms";
@@ -143,7 +145,7 @@ impl Checker<'_> {
         // If the stream was taken for an image, it is one to that reader too.
         let usage = if line.pixels > 0 { Usage::Unknown } else { Usage::Data };
         let other =
-            Box::pin(self.measure(stream, &chain, chain.forgiving_plan(), usage, None)).await?;
+            Box::pin(self.measure(stream, &chain, &chain.forgiving_plan(), usage, None)).await?;
         line.pixels += other.pixels;
         if other.report.stops_the_check() {
             line.report.refusal = other.report.refusal;
@@ -156,19 +158,19 @@ impl Checker<'_> {
         &mut self,
         stream: &Stream,
         chain: &Chain,
-        plan: Result<Plan>,
+        plan: &Result<Plan>,
         usage: Usage,
         sink: Sink<'_>,
     ) -> Result<Line> {
         let report = |account: Account| StreamReport::of(stream.number, stream.repairs(), account);
-        let refused = |error: Error| report(Account::of(&Decoding::refused(error)));
+        let refused = |error: Error| report(Account::new(None, Err(error)));
         let plan = match plan {
             Ok(_) if self.options.upload && chain.goes_past_codec() => {
                 let refusal = Some(Box::new(Refusal::of_upload(&GOES_PAST_CODEC)));
                 return Ok(Line::of(StreamReport { refusal, ..refused(GOES_PAST_CODEC) }));
             }
             Ok(plan) => plan,
-            Err(error) => return Ok(Line::of(refused(error))),
+            Err(error) => return Ok(Line::of(refused(error.clone()))),
         };
         let wanted = self.options.wanted(&self.measurer.reader.file.settings, usage);
         let Measured { account, sha256, image, image_note, image_doubt, price, pixels } =

@@ -13,7 +13,7 @@ use crate::read::Reader;
 use crate::read::references::Reach;
 use crate::read::stream::{Chain, Stream};
 use crate::read::structure::{Placed, TRAILER_KEYWORD};
-use crate::read::syntax::{Keep, Lexer, Parser, Token, is_line_end, is_space};
+use crate::read::syntax::{Keep, Lexer, Token, Until, is_line_end, is_space};
 use crate::read::text::{HEADER_BYTES, Header, OBJ};
 use pdfbound::Outcome;
 
@@ -118,7 +118,7 @@ impl Checker<'_> {
         progress: &mut Progress,
     ) -> Result<Option<(Stream, Line)>> {
         let reader = &mut self.measurer.reader;
-        let parsed = reader.text().parse(Parser::for_object(header.body, Keep::StreamKeys)).await?;
+        let parsed = reader.text().parse(header.body, Until::Keyword, Keep::StreamKeys).await?;
         let Some(mut stream) = reader.describe(header, parsed, Reach::Anything).await? else {
             return Ok(None);
         };
@@ -135,12 +135,16 @@ impl Checker<'_> {
         let chain =
             if is_noise_for_codec(reader, &stream).await? { &unfiltered } else { &stream.chain };
         let mut line =
-            self.measure(&stream, chain, chain.forgiving_plan(), Usage::Unknown, None).await?;
-        self.count_members(&stream, &mut line, progress).await?;
+            self.measure(&stream, chain, &chain.forgiving_plan(), Usage::Unknown, None).await?;
+        if stream.may_be_container() {
+            self.count_members(&stream, &mut line, progress).await?;
+        }
         if let Some(fault) = &stream.chain.fault {
             line.report.refusal.get_or_insert_with(|| Box::new(fault.into()));
         }
-        self.charge_short_keys(&stream, &mut line).await?;
+        if stream.has_both_key_forms() {
+            self.charge_short_keys(&stream, &mut line).await?;
+        }
         stream.data = data;
         Ok(Some((stream, line)))
     }

@@ -28,7 +28,7 @@ impl Measurer<'_> {
         let budget = self.reader.budget;
         if meter.wants_data() {
             let feed = |chunk: &[u8]| meter.feed(chunk, budget).map_err(|e| meter.explain(e));
-            self.reader.run(stream, &plan, 0, feed).await.result?;
+            self.reader.run(stream, &plan, 0, feed).await.result()?;
         }
         meter.finish(budget).map_err(|error| meter.explain(error))?;
         Ok(Some(meter.image()))
@@ -44,17 +44,17 @@ impl Measurer<'_> {
         chain: &Chain,
         plan: &Plan,
         limit: u64,
-    ) -> Result<Option<Meter>> {
+    ) -> Result<Option<Box<Meter>>> {
         let has = |key: Key| values(&stream.dictionary, key).next().is_some();
         if plan.stops_at().is_none() && !has(WIDTH) && !has(HEIGHT) {
-            return Ok(Meter::new(&stream.dictionary, None, &Value::Null, limit));
+            return Ok(Meter::new(&stream.dictionary, None, &Value::Null, limit).map(Box::new));
         }
         let free = self.reader.budget.already_paid(u64::MAX);
         let lookups = free.child(self.reader.file.settings.max_lookup()).named(Setting::MaxLookup);
         let mut measurer = self.charging(&lookups);
         let meter = Box::pin(measurer.prepare_meter(stream, chain, plan.stops_at(), limit)).await;
         self.reader.work(lookups.decoded_bytes())?;
-        meter
+        Ok(meter?.map(Box::new))
     }
 
     async fn prepare_meter(
@@ -132,7 +132,7 @@ impl Measurer<'_> {
         let globals = self.reader.stream(number).await?;
         let budget = self.reader.budget;
         let feed = |chunk: &[u8]| meter.globals(chunk, budget).map_err(|e| meter.explain(e));
-        self.reader.run(&globals, &globals.plan(Mode::Lenient)?, 0, feed).await.result
+        self.reader.run(&globals, &globals.plan(Mode::Lenient)?, 0, feed).await.result()
     }
 }
 

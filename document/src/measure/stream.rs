@@ -5,7 +5,7 @@ use super::image::{Image, Meter};
 use super::layers::Layers;
 use super::pixels;
 use crate::error::{Error, Result};
-use crate::read::stream::{Account, Chain, Decoding, Stream};
+use crate::read::stream::{Account, Chain, Stream};
 use crate::{Value, prices};
 use pdfbound::{Budget, Plan};
 use sha2::{Digest, Sha256};
@@ -57,13 +57,13 @@ pub(crate) struct Measured {
 
 struct Sinks<'a> {
     hash: Option<Sha256>,
-    image: Option<Meter>,
+    image: Option<Box<Meter>>,
     other: Sink<'a>,
 }
 
 impl Sinks<'_> {
     fn need_bytes(&self) -> bool {
-        let for_image = self.image.as_ref().is_some_and(Meter::wants_data);
+        let for_image = self.image.as_ref().is_some_and(|meter| meter.wants_data());
         self.hash.is_some() || self.other.is_some() || for_image
     }
 
@@ -95,11 +95,11 @@ impl Measurer<'_> {
         &mut self,
         stream: &Stream,
         chain: &Chain,
-        plan: Plan,
+        plan: &Plan,
         wanted: Wanted,
         other: Sink<'_>,
     ) -> Result<Measured> {
-        let mut image = self.meter(stream, chain, &plan, wanted.max_image).await?;
+        let mut image = self.meter(stream, chain, plan, wanted.max_image).await?;
         let is_image = match (&mut image, wanted.usage) {
             (None, _) | (_, Usage::Content | Usage::Data) => false,
             (Some(_), Usage::Unknown) => has_image_label(stream),
@@ -115,7 +115,7 @@ impl Measurer<'_> {
         let mut sinks = Sinks { image, hash: wanted.sha256.then(Sha256::new), other };
         let layers = Layers::of(chain);
         let mut account = if is_image && !wanted.decodes_pixels && !sinks.need_bytes() {
-            Account::of(&Decoding { report: None, result: Ok(()) })
+            Account::new(None, Ok(()))
         } else {
             self.run(stream, plan, wanted, offer, layers, &mut sinks).await?
         };
@@ -161,7 +161,7 @@ impl Measurer<'_> {
     async fn run(
         &mut self,
         stream: &Stream,
-        plan: Plan,
+        plan: &Plan,
         wanted: Wanted,
         offer: u64,
         mut layers: Layers,
@@ -173,7 +173,7 @@ impl Measurer<'_> {
         };
         self.reader.work(paid * prices::SEARCHED_BYTE)?;
         let plan = match sinks.need_bytes() {
-            true => plan,
+            true => *plan,
             false if wanted.size_only && !layers.has_price() => plan.verdict_only().count_only(),
             false => plan.verdict_only(),
         };
@@ -190,6 +190,6 @@ impl Measurer<'_> {
             layers.charge(decoding.decoded_bytes(), output, budget)?;
             sinks.feed(chunk, budget)
         };
-        Ok(Account::of(&self.reader.charging(&decoding).run(stream, &plan, 0, sink).await))
+        Ok(self.reader.charging(&decoding).run(stream, &plan, 0, sink).await)
     }
 }

@@ -5,7 +5,7 @@ use crate::read::objects::{Object, Place};
 use crate::read::reader::{Reader, TRAILER, with_retry};
 use crate::read::stream::Stream;
 use crate::read::structure::Placed;
-use crate::read::syntax::{Keep, Parser};
+use crate::read::syntax::{Keep, Until};
 use crate::{Location, Reference, Repair, Value, prices};
 use pdfbound::outcomes::Setting;
 use pdfbound::{Budget, Member};
@@ -20,12 +20,12 @@ impl<'a> Reader<'a> {
     pub(crate) async fn call_trailer(&mut self) -> Result<Value> {
         self.budget.check()?;
         let Some(at) = self.file.trailer else { return Ok(Value::Null) };
-        Ok(self.text().parse(Parser::for_value(at, TRAILER)).await?.value)
+        Ok(self.text().parse(at, Until::Value, TRAILER).await?.value)
     }
 
     pub(crate) async fn call_trailer_text(&mut self) -> Result<Option<Vec<u8>>> {
         let Some(at) = self.file.trailer else { return Ok(None) };
-        let end = self.text().parse(Parser::for_value(at, Keep::StreamKeys)).await?.end;
+        let end = self.text().parse(at, Until::Value, Keep::Nothing).await?.end;
         self.copy_object(at..end).await.map(Some)
     }
 
@@ -71,8 +71,7 @@ impl<'a> Reader<'a> {
     async fn object_text(&mut self, number: u32) -> Result<Vec<u8>> {
         match self.locate(number).await? {
             Location::File { offset, .. } => {
-                let (header, parsed) =
-                    self.read(Placed { offset, number }, Keep::StreamKeys).await?;
+                let (header, parsed) = self.read(Placed { offset, number }, Keep::Nothing).await?;
                 self.copy_object(header.body..parsed.end).await
             }
             Location::Packed { .. } => {
@@ -150,7 +149,7 @@ impl<'a> Reader<'a> {
     async fn stream_numbers(&mut self) -> Result<Vec<u32>> {
         let mut numbers = Vec::new();
         for object in self.in_file()? {
-            let read = self.read(object, Keep::StreamKeys).await;
+            let read = self.read(object, Keep::Nothing).await;
             let (_, parsed) = read.map_err(|error| error.in_object(object.number))?;
             if parsed.stream.is_some() {
                 numbers.try_reserve(1)?;

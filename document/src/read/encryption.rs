@@ -5,7 +5,7 @@ use crate::read::crypt::{Refusal, Security};
 use crate::read::file::{File, KeyHolder};
 use crate::read::reader::{Reader, TRAILER};
 use crate::read::references::Reach;
-use crate::read::syntax::{Keep, Parser};
+use crate::read::syntax::{Keep, Until};
 use crate::{Reference, Value};
 use pdfbound::Budget;
 
@@ -90,7 +90,7 @@ impl Reader<'_> {
         let (mut encrypt, mut id) = match self.file.key_holder {
             KeyHolder::Nothing => return Ok(Encryption::None),
             KeyHolder::Trailer(at) => {
-                let trailer = self.text().parse(Parser::for_value(at, TRAILER)).await?.value;
+                let trailer = self.text().parse(at, Until::Value, TRAILER).await?.value;
                 (trailer.get("Encrypt").clone(), trailer.get("ID").clone())
             }
             KeyHolder::Object(number) => {

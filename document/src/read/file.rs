@@ -3,7 +3,7 @@
 use super::encryption::Encryption;
 use super::io::{Input, Port};
 use super::objects::Indexes;
-use super::stream::{Account, Decoding, Stream};
+use super::stream::{Account, Stream};
 use super::structure::{History, Placed, Table};
 use crate::Repair;
 use crate::error::{Error, Result};
@@ -123,9 +123,9 @@ impl File {
         of_table.chain(self.repairs.iter().cloned()).collect()
     }
 
-    pub(crate) fn note_cross_reference(&mut self, stream: &Stream, how: &Decoding) -> Result<()> {
+    pub(crate) fn note_cross_reference(&mut self, stream: &Stream, how: Account) -> Result<()> {
         self.cross_references.try_reserve(1)?;
-        self.cross_references.insert(stream.data.start, Some(Account::of(how)));
+        self.cross_references.insert(stream.data.start, Some(how));
         Ok(())
     }
 

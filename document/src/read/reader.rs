@@ -2,8 +2,8 @@
 
 use super::encryption::Encryption;
 use super::structure::Placed;
-use super::syntax::{Damage, Doubt, Keep, Parsed, Parser};
-use super::text::{Header, PDF, Text};
+use super::syntax::{Damage, Doubt, HeaderReader, Keep, Parsed, Parser, Until};
+use super::text::{Header, PDF, Text, feed};
 use super::{File, Notes};
 use crate::error::{Error, Result};
 use crate::prices;
@@ -129,25 +129,27 @@ impl<'a> Reader<'a> {
     }
 
     /// The header of an object that the table places in the body of the file.
-    pub(crate) async fn enter(&mut self, Placed { offset, number }: Placed) -> Result<Header> {
-        match self.text().header_at(offset).await? {
-            Some(header) if header.number == number => Ok(header),
-            _ => Err(Error::Broken(format!("object {number} is not at byte {offset}"))),
-        }
+    pub(crate) async fn enter(&mut self, object: Placed) -> Result<Header> {
+        let mut reader = HeaderReader::new(object.offset);
+        feed!(self.file.input, self.budget, reader);
+        header_of(object, &reader)
     }
 
     /// Parses an object that the table places in the body of the file.
     pub(crate) async fn read(&mut self, object: Placed, keep: Keep) -> Result<(Header, Parsed)> {
-        let header = self.enter(object).await?;
-        let mut parsed = self.text().parse(Parser::for_object(header.body, keep)).await?;
+        let mut reader = HeaderReader::new(object.offset);
+        feed!(self.file.input, self.budget, reader);
+        let header = header_of(object, &reader)?;
+        let mut parser = Parser::new(header.body, Until::Keyword, keep);
+        feed!(self.file.input, self.budget, parser);
         // It is not the file that is cut short, but a string that has swallowed the rest of it.
-        if parsed.damage == Damage::CutShort
+        if parser.damage() == Damage::CutShort
             && self.notes.is_some()
             && Box::pin(self.text().has_object_end(header.body)).await?
         {
-            parsed.doubt.get_or_insert(Doubt::Unclosed);
+            parser.doubt(Doubt::Unclosed);
         }
-        Ok((header, parsed))
+        Ok((header, parser.parsed()))
     }
 
     /// The objects in the body of the file, in the file's order.
@@ -167,4 +169,11 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
+}
+
+/// The header that `reader` has found at the place of `object`. Any other shows that the table is broken.
+#[inline]
+fn header_of(Placed { offset, number }: Placed, reader: &HeaderReader) -> Result<Header> {
+    let header = reader.header().filter(|header| header.number == number);
+    header.ok_or_else(|| Error::Broken(format!("object {number} is not at byte {offset}")))
 }

@@ -5,7 +5,6 @@ use crate::read::reader::Reader;
 use crate::read::structure::Placed;
 use crate::read::syntax::{Damage, Doubt, Keep};
 use crate::{Location, Reference, Value, prices};
-use std::borrow::Cow;
 use std::pin::Pin;
 
 /// Which objects a reference may lead to. What the file is opened with may use only what can be read
@@ -19,19 +18,22 @@ pub(crate) enum Reach {
     Anything,
 }
 
-impl Reader<'_> {
-    /// `value`, or what it refers to, as far as [`Keep::StreamKeys`] keeps that.
-    pub(crate) async fn resolve<'v>(
-        &mut self,
-        value: &'v Value,
-        reach: Reach,
-    ) -> Result<Cow<'v, Value>> {
-        Ok(match value.as_reference() {
-            Some(to) => Cow::Owned(self.follow(to.number, reach, Keep::StreamKeys).await?),
-            None => Cow::Borrowed(value),
-        })
-    }
+/// `$value`, or what it refers to, as far as [`Keep::StreamKeys`] keeps that. Most values are direct, and
+/// a function would be a suspension for them too.
+macro_rules! resolve {
+    ($reader:expr, $value:expr, $reach:expr) => {
+        match $value {
+            &$crate::Value::Reference(to) => {
+                let keep = $crate::read::syntax::Keep::StreamKeys;
+                $reader.follow(to.number, $reach, keep).await.map(std::borrow::Cow::Owned)
+            }
+            direct => Ok(std::borrow::Cow::Borrowed(direct)),
+        }
+    };
+}
+pub(crate) use resolve;
 
+impl Reader<'_> {
     /// The value that a reference to `number` ends at.
     ///
     /// It is boxed since it recurses: an object stream's dictionary may refer into another one.

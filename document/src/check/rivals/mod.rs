@@ -17,7 +17,7 @@ use super::{CheckOptions, Checker, drawing};
 use crate::error::{Error, Result};
 use crate::measure::{Allowance, Measurer, Usage};
 use crate::read::reader::TRAILER;
-use crate::read::syntax::Parser;
+use crate::read::syntax::Until;
 use crate::read::text::PDF;
 use crate::read::{KeyHolder, Notes, Reader, View};
 use crate::{Location, Value, prices};
@@ -141,7 +141,7 @@ impl Checker<'_> {
         let ours = reader.call_trailer().await?;
         let our_keys = match reader.file.key_holder {
             KeyHolder::Trailer(at) if Some(at) != reader.file.trailer => {
-                keys(&reader.text().parse(Parser::for_value(at, TRAILER)).await?.value)
+                keys(&reader.text().parse(at, Until::Value, TRAILER).await?.value)
             }
             _ => keys(&ours),
         };
@@ -152,7 +152,7 @@ impl Checker<'_> {
         offsets.sort_unstable();
         let mut trailers = Vec::new();
         for offset in offsets {
-            let trailer = reader.text().parse(Parser::for_value(offset, TRAILER)).await?.value;
+            let trailer = reader.text().parse(offset, Until::Value, TRAILER).await?.value;
             let root = trailer.get("Root");
             if !root.is_null() || !trailer.get("Encrypt").is_null() {
                 let has_our_root = root.is_null() || root == ours.get("Root");

@@ -29,6 +29,11 @@ struct Held {
 }
 
 impl Held {
+    #[inline]
+    fn covers(&self, range: Range<u64>) -> bool {
+        self.start <= range.start && range.end <= self.end()
+    }
+
     fn end(&self) -> u64 {
         self.start + self.bytes.len() as u64
     }
@@ -44,53 +49,99 @@ pub(crate) struct Input {
     owed: u64,
     /// The budget's bytes and work at the last pause.
     turn_began: u64,
+    /// Whether work has been passed on since it last looked for a pause.
+    has_charged: bool,
 }
+
+/// The text from `$at` on, after a [`fetch`](Input::fetch) if that is needed. Without the last two
+/// arguments it is a window for a lexer. As a function it would be a suspension itself.
+macro_rules! window {
+    ($input:expr, $budget:expr, $at:expr) => {
+        $crate::read::io::window!($input, $budget, $at, 2, $at)
+    };
+    ($input:expr, $budget:expr, $at:expr, $least:expr, $likely_end:expr) => {{
+        if !$input.holds($at, $least) {
+            $input.fetch($budget, $at, $least, $likely_end).await?;
+        }
+        $input.held($at)
+    }};
+}
+pub(crate) use window;
 
 impl Input {
     pub(crate) fn new(len: u64, port: Port, handle: Handle) -> Self {
-        Self { len, port, handle, windows: Default::default(), owed: 0, turn_began: 0 }
+        Self {
+            len,
+            port,
+            handle,
+            windows: Default::default(),
+            owed: 0,
+            turn_began: 0,
+            has_charged: false,
+        }
     }
 
     #[inline]
     pub(crate) fn work(&mut self, budget: &Budget<'_>, units: u64) -> Result<()> {
         self.owed = self.owed.saturating_add(units);
         if self.owed >= BATCH {
+            self.has_charged = true;
             budget.charge_work(std::mem::take(&mut self.owed))?;
         }
         Ok(())
     }
 
-    /// Lets the caller of a task have a turn, after each few milliseconds of work.
-    pub(crate) async fn pause_if_due(&mut self) {
-        let spent = self.handle.budget().spent().units();
-        if spent.wrapping_sub(self.turn_began) >= prices::TURN {
-            self.turn_began = spent;
-            pause().await;
-        }
+    /// Whether a few milliseconds of work have passed since the last pause.
+    #[inline]
+    pub(crate) fn is_pause_due(&self) -> bool {
+        self.handle.budget().spent().units().wrapping_sub(self.turn_began) >= prices::TURN
     }
 
-    /// Bytes from `at` on: `least` or more (up to 2 KiB), unless the file ends first. The caller
-    /// expects to go on to `likely_end`. Every loop of the reader comes through here, so this is also
-    /// where it pauses.
-    pub(crate) async fn bytes(
+    /// Lets the caller of a task have a turn.
+    pub(crate) async fn pause(&mut self) {
+        self.turn_began = self.handle.budget().spent().units();
+        pause().await;
+    }
+
+    /// Whether [`held`](Self::held) has `least` bytes from `at` on, with no need to [`fetch`](Self::fetch).
+    /// Most reads go on where the last one ended, and this spares them a suspension.
+    #[inline]
+    pub(crate) fn holds(&self, at: u64, least: u64) -> bool {
+        self.windows[0].covers(at..self.len.min(at.saturating_add(least))) && !self.has_charged
+    }
+
+    /// Gets bytes from `at` on: `least` or more (up to 2 KiB), unless the file ends first. The caller
+    /// expects to go on to `likely_end`. Every loop of the reader comes through here within a batch of
+    /// work, so this is also where it pauses.
+    pub(crate) async fn fetch(
         &mut self,
         budget: &Budget<'_>,
         at: u64,
         least: u64,
         likely_end: u64,
-    ) -> Result<&[u8]> {
-        self.pause_if_due().await;
+    ) -> Result<()> {
+        self.has_charged = false;
+        if self.is_pause_due() {
+            self.pause().await;
+        }
         if at >= self.len {
-            return Ok(&[]);
+            return Ok(());
         }
         let end = self.len.min(at.saturating_add(least));
-        match self.windows.iter().position(|held| held.start <= at && end <= held.end()) {
+        match self.windows.iter().position(|held| held.covers(at..end)) {
             Some(0) => {}
             Some(place) => self.windows[..=place].rotate_right(1),
             None => self.load(budget, at, likely_end).await?,
         }
-        let held = &self.windows[0];
-        Ok(&held.bytes[(at - held.start) as usize..])
+        Ok(())
+    }
+
+    /// The text from `at` on, as far as the window that was used last has it.
+    #[inline]
+    pub(crate) fn held(&self, at: u64) -> Window<'_> {
+        let Held { start, bytes } = &self.windows[0];
+        let bytes = Window { start: *start, bytes, last: false }.from(at);
+        Window { start: at, bytes, last: at.saturating_add(bytes.len() as u64) >= self.len }
     }
 
     /// A read that goes on from a window replaces that window, and is twice as long.
@@ -108,17 +159,10 @@ impl Input {
         Ok(())
     }
 
-    /// The text from `at` on, for a lexer.
-    pub(crate) async fn window(&mut self, budget: &Budget<'_>, at: u64) -> Result<Window<'_>> {
-        let len = self.len;
-        let bytes = self.bytes(budget, at, 2, at).await?;
-        Ok(Window { start: at, bytes, last: at.saturating_add(bytes.len() as u64) >= len })
-    }
-
     /// Some of the first bytes of `range`: at least one, if it has any.
     pub(crate) async fn piece(&mut self, budget: &Budget<'_>, range: Range<u64>) -> Result<&[u8]> {
         let at = if range.is_empty() { self.len } else { range.start };
-        let bytes = self.bytes(budget, at, 1, range.end).await?;
+        let bytes = window!(self, budget, at, 1, range.end).bytes;
         if bytes.is_empty() && !range.is_empty() {
             return Err(Cause::InputEnded.into());
         }
@@ -129,7 +173,7 @@ impl Input {
     pub(crate) async fn peek(&mut self, budget: &Budget<'_>, range: Range<u64>) -> Result<&[u8]> {
         let size = range.end - range.start;
         self.work(budget, prices::TOKEN + size)?;
-        let bytes = self.bytes(budget, range.start, size, range.end).await?;
+        let bytes = window!(self, budget, range.start, size, range.end).bytes;
         Ok(&bytes[..bytes.len().min(size as usize)])
     }
 
@@ -146,7 +190,7 @@ impl Input {
         class: fn(u8) -> bool,
     ) -> Result<u64> {
         loop {
-            let bytes = self.bytes(budget, at, 1, at).await?;
+            let bytes = window!(self, budget, at, 1, at).bytes;
             let count = bytes.iter().take_while(|&&byte| class(byte)).count();
             let ended = count < bytes.len() || bytes.is_empty();
             at += count as u64;
@@ -184,7 +228,7 @@ impl Input {
     ) -> Result<Option<u64>> {
         let length = needle.needle().len() as u64;
         while range.start < range.end && range.start.saturating_add(length) <= self.len {
-            let bytes = self.bytes(budget, range.start, length, range.start).await?;
+            let bytes = window!(self, budget, range.start, length, range.start).bytes;
             let reach = (range.end - range.start).saturating_add(length - 1);
             let bytes = &bytes[..reach.min(bytes.len() as u64) as usize];
             let found = needle.find(bytes).map(|at| at as u64);

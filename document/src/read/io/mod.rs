@@ -11,7 +11,7 @@ mod ranges;
 mod source;
 mod task;
 
-pub(crate) use input::{Input, Needle};
+pub(crate) use input::{Input, Needle, window};
 pub(crate) use layout::Layout;
 pub(crate) use port::{Port, lock};
 pub use source::Source;

@@ -7,7 +7,7 @@ pub(crate) use indexes::Indexes;
 
 use crate::error::{Error, Result};
 use crate::read::io::Input;
-use crate::read::references::Reach;
+use crate::read::references::{Reach, resolve};
 use crate::read::stream::{Plain, Stream};
 use crate::read::structure::Placed;
 use crate::read::{File, Reader};
@@ -98,8 +98,8 @@ impl Reader<'_> {
         mode: Mode,
     ) -> Result<(Container, ContainerData)> {
         let dictionary = &stream.dictionary;
-        let count = self.resolve(dictionary.get("N"), Reach::Anything).await?.as_integer();
-        let first = self.resolve(dictionary.get("First"), Reach::Anything).await?.as_integer();
+        let count = resolve!(self, dictionary.get("N"), Reach::Anything)?.as_integer();
+        let first = resolve!(self, dictionary.get("First"), Reach::Anything)?.as_integer();
         let (count, first) = count.zip(first).ok_or(Cause::WrongCount)?;
         let plain = stream.plain()?;
         let container = Container::new(stream.plan(mode)?, plain.range(), count, first)?;

@@ -3,10 +3,10 @@
 //! `/F` and `/DP` are the short keys of inline images, and pdf.js, MuPDF and Poppler honour them in
 //! any stream. Where a dictionary has both forms they disagree on which counts.
 
-use super::is_own_fault;
+use super::{Stream, is_own_fault};
 use crate::error::{Error, Result};
 use crate::read::reader::Reader;
-use crate::read::references::Reach;
+use crate::read::references::{Reach, resolve};
 use crate::{Value, prices};
 use pdfbound::{Cause, Filter, Mode, Plan};
 use std::borrow::Cow;
@@ -89,6 +89,23 @@ fn is_codec(filter: Filter) -> bool {
     matches!(filter.name(), "DCTDecode" | "JPXDecode" | "JBIG2Decode" | "CCITTFaxDecode")
 }
 
+impl Stream {
+    /// Whether its dictionary has both a short key and the full one.
+    pub(crate) fn has_both_key_forms(&self) -> bool {
+        let has_both = |keys: [&str; 2]| keys.iter().all(|key| !self.dictionary.get(key).is_null());
+        has_both(SHORT_KEYS_FIRST.filters) || has_both(SHORT_KEYS_FIRST.parameters)
+    }
+}
+
+/// Resolves a value that `$chain` is made from.
+macro_rules! part {
+    ($reader:expr, $chain:expr, $value:expr, $reach:expr) => {{
+        let value: &Value = $value;
+        $chain.is_indirect |= value.as_reference().is_some();
+        resolve!($reader, value, $reach)
+    }};
+}
+
 impl Reader<'_> {
     /// The chain of a dictionary. A fault of its own is part of the result.
     pub(super) async fn chain(
@@ -105,23 +122,9 @@ impl Reader<'_> {
         Ok(chain)
     }
 
-    /// The chain of the readers that prefer the short keys, if the dictionary has both forms.
-    pub(crate) async fn rival_chain(&mut self, dictionary: &Value) -> Result<Option<Chain>> {
-        let has_both = |keys: [&str; 2]| keys.iter().all(|key| !dictionary.get(key).is_null());
-        if !has_both(SHORT_KEYS_FIRST.filters) && !has_both(SHORT_KEYS_FIRST.parameters) {
-            return Ok(None);
-        }
-        self.chain(dictionary, SHORT_KEYS_FIRST, Reach::Anything).await.map(Some)
-    }
-
-    async fn part<'v>(
-        &mut self,
-        chain: &mut Chain,
-        value: &'v Value,
-        reach: Reach,
-    ) -> Result<Cow<'v, Value>> {
-        chain.is_indirect |= value.as_reference().is_some();
-        self.resolve(value, reach).await
+    /// The chain of the readers that prefer the short keys.
+    pub(crate) async fn rival_chain(&mut self, dictionary: &Value) -> Result<Chain> {
+        self.chain(dictionary, SHORT_KEYS_FIRST, Reach::Anything).await
     }
 
     async fn fill_chain(
@@ -134,7 +137,8 @@ impl Reader<'_> {
         let mut names: Cow<'_, Value> = Cow::Owned(Value::Null);
         for key in keys.filters {
             if names.as_list().is_empty() {
-                names = self.names(chain, dictionary, key, reach).await?;
+                let value = part!(self, chain, dictionary.get(key), reach);
+                names = if key == "F" { filters_only(value)? } else { value? };
             }
         }
         let names = names.as_list();
@@ -148,7 +152,7 @@ impl Reader<'_> {
         let mut all: Cow<'_, Value> = Cow::Owned(Value::Null);
         for key in keys.parameters {
             if all.is_null() {
-                all = self.part(chain, dictionary.get(key), reach).await?;
+                all = part!(self, chain, dictionary.get(key), reach)?;
             }
         }
         let is_short = |keys: [&str; 2]| dictionary.get(keys[0]).is_null();
@@ -157,7 +161,7 @@ impl Reader<'_> {
                 && (is_short(FULL_KEYS_FIRST.parameters) || all.as_list().len() != names.len()));
         for (position, name) in names.iter().enumerate() {
             self.work(prices::FILTER)?;
-            let filter = match &*self.part(chain, name, reach).await? {
+            let filter = match &*part!(self, chain, name, reach)? {
                 Value::Name(name) => Filter::named(name).map_err(|_| unknown(name))?,
                 Value::Null => continue,
                 _ => return Err(Error::Malformed("/Filter is not a name or an array of names")),
@@ -166,33 +170,10 @@ impl Reader<'_> {
                 Value::Array(each) => each.get(position).unwrap_or(&Value::Null),
                 one => one,
             };
-            let parameters = self.part(chain, parameters, reach).await?;
+            let parameters = part!(self, chain, parameters, reach)?;
             self.add_filter(chain, filter, &parameters, reach).await?;
         }
         Ok(())
-    }
-
-    /// The value of `key`, if it names filters. `/F` is also the key of a file specification.
-    async fn names<'v>(
-        &mut self,
-        chain: &mut Chain,
-        dictionary: &'v Value,
-        key: &str,
-        reach: Reach,
-    ) -> Result<Cow<'v, Value>> {
-        let value = self.part(chain, dictionary.get(key), reach).await;
-        if key != "F" {
-            return value;
-        }
-        let may_be_filter = |item: &Value| match item {
-            Value::Name(name) => Filter::named(name).is_ok(),
-            item => item.as_reference().is_some(),
-        };
-        match value {
-            Ok(value) if value.as_list().iter().any(may_be_filter) => Ok(value),
-            Err(error) if !is_own_fault(&error) => Err(error),
-            _ => Ok(Cow::Owned(Value::Null)),
-        }
     }
 
     async fn add_filter(
@@ -204,13 +185,13 @@ impl Reader<'_> {
     ) -> Result<()> {
         for key in Filter::PARAMETERS.iter().filter(|key| !parameters.get(key).is_null()) {
             // No parameter may be negative, so the plan refuses what is not an integer.
-            match &*self.part(chain, parameters.get(key), reach).await? {
+            match &*part!(self, chain, parameters.get(key), reach)? {
                 Value::Null => {}
                 value => filter = filter.with(key.as_bytes(), value.as_integer().unwrap_or(-1)),
             }
         }
         if filter.name() == "Crypt" {
-            chain.crypt_filter = match &*self.part(chain, parameters.get("Name"), reach).await? {
+            chain.crypt_filter = match &*part!(self, chain, parameters.get("Name"), reach)? {
                 Value::Null => Some(b"Identity".to_vec()),
                 Value::Name(name) => Some(name.clone()),
                 _ => return Err(unknown_crypt_filter()),
@@ -221,6 +202,19 @@ impl Reader<'_> {
         chain.is_unusual |= filter.name() == "BrotliDecode";
         chain.filters.push(filter);
         Ok(())
+    }
+}
+
+/// The value of `/F`, if it names filters. That is also the key of a file specification.
+fn filters_only(value: Result<Cow<'_, Value>>) -> Result<Cow<'_, Value>> {
+    let may_be_filter = |item: &Value| match item {
+        Value::Name(name) => Filter::named(name).is_ok(),
+        item => item.as_reference().is_some(),
+    };
+    match value {
+        Ok(value) if value.as_list().iter().any(may_be_filter) => Ok(value),
+        Err(error) if !is_own_fault(&error) => Err(error),
+        _ => Ok(Cow::Owned(Value::Null)),
     }
 }
 

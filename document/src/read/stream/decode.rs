@@ -51,16 +51,25 @@ pub(crate) struct Account {
 
 impl Account {
     pub(crate) fn of(Decoding { report, result }: &Decoding) -> Self {
-        let report = report.as_ref();
+        Self::new(report.as_ref(), result.clone())
+    }
+
+    pub(crate) fn new(report: Option<&Report>, result: Result<()>) -> Self {
         Self {
             input_bytes: report.map_or(0, |report| report.input_bytes),
             dropped_bytes: report.map_or(0, |report| report.dropped_bytes),
             decoded_bytes: report.map_or(0, |report| report.decoded_bytes),
             output_bytes: report.map_or(0, |report| report.output_bytes),
             checksum: report.map_or(Checksum::NotComputed, |report| report.checksum),
-            repairs: report.into_iter().flat_map(Report::repairs).map(Repair::Data).collect(),
-            error: result.clone().err(),
+            repairs: report
+                .map_or(Vec::new(), |report| report.repairs().map(Repair::Data).collect()),
+            error: result.err(),
         }
+    }
+
+    /// Whether the output stands.
+    pub(crate) fn result(self) -> Result<()> {
+        self.error.map_or(Ok(()), Err)
     }
 }
 
@@ -78,33 +87,32 @@ pub struct Data {
     pub repairs: Vec<Repair>,
 }
 
-/// A decode that is under way.
-struct Run<M> {
-    decoder: Decoder<M>,
+/// The input of a decode that is under way.
+struct Feed {
     plain: Plain,
     rest: Range<u64>,
     /// The decoded bytes that were charged before, and are not charged again.
     paid: u64,
 }
 
-impl<M: Memory> Run<M> {
-    fn new(stream: &Stream, plan: &Plan, paid: u64, memory: M) -> Result<Self> {
+impl Feed {
+    fn new(stream: &Stream, paid: u64) -> Result<Self> {
         let plain = stream.plain()?;
-        Ok(Self { decoder: Decoder::new(plan, memory)?, rest: plain.range(), plain, paid })
+        Ok(Self { rest: plain.range(), plain, paid })
     }
 
-    /// One step of the decoder. It says whether the stream has ended.
+    /// One step of `decoder`. It says whether the stream has ended.
     async fn step(
         &mut self,
+        decoder: &mut Decoder<impl Memory>,
         input: &mut Input,
         budget: &Budget<'_>,
         sink: &mut impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<bool> {
         let piece = self.plain.piece(input, budget, self.rest.clone()).await?;
         let last = self.rest.start + piece.len() as u64 >= self.rest.end;
-        let paid =
-            budget.already_paid(self.paid.saturating_sub(self.decoder.report().decoded_bytes));
-        let step = self.decoder.step(&paid.turn(prices::TURN), piece, last, CHUNK_BYTES)?;
+        let paid = budget.already_paid(self.paid.saturating_sub(decoder.report().decoded_bytes));
+        let step = decoder.step(&paid.turn(prices::TURN), piece, last, CHUNK_BYTES)?;
         self.rest.start += step.consumed as u64;
         if !step.output.is_empty() {
             sink(step.output)?;
@@ -117,7 +125,8 @@ impl<M: Memory> Run<M> {
 /// made it reads it, and may be used for other calls in between.
 pub struct StreamReader {
     number: u32,
-    run: Box<Run<Workspace>>,
+    feed: Feed,
+    decoder: Box<Decoder<Workspace>>,
     chunk: Vec<u8>,
     repairs: Vec<Repair>,
     stops_at: Option<&'static str>,
@@ -132,7 +141,7 @@ impl StreamReader {
 
     /// The decoder's account so far.
     pub fn report(&self) -> &Report {
-        self.run.decoder.report()
+        self.decoder.report()
     }
 
     /// The repairs so far, of the stream's dictionary, its extent and its data.
@@ -158,31 +167,47 @@ impl Reader<'_> {
         self.file.take_cross_reference(stream).map_or(0, |account| account.decoded_bytes)
     }
 
-    /// The plan of `stream` in this call's mode. A missing password comes before any other fault.
+    /// The plan of `stream` in this call's mode.
     pub(crate) fn plan(&self, stream: &Stream) -> Result<Plan> {
-        stream.reading.as_ref().map_err(Error::clone)?;
-        stream.plan(self.mode)
+        stream.readable_plan(self.mode)
     }
 
     /// Decodes `stream` into `sink`. The first `paid` bytes are not charged.
-    pub(crate) async fn run(
+    pub(crate) fn run(
+        &mut self,
+        stream: &Stream,
+        plan: &Plan,
+        paid: u64,
+        sink: impl FnMut(&[u8]) -> Result<()>,
+    ) -> impl Future<Output = Account> {
+        self.run_and(stream, plan, paid, sink, Account::new)
+    }
+
+    /// The same, with what `conclude` makes of how it went. A report is too large to pass around.
+    async fn run_and<T>(
         &mut self,
         stream: &Stream,
         plan: &Plan,
         paid: u64,
         mut sink: impl FnMut(&[u8]) -> Result<()>,
-    ) -> Decoding {
-        let mut run = match Run::new(stream, plan, paid, &mut self.file.workspace) {
-            Ok(run) => run,
-            Err(error) => return Decoding::refused(error),
+        conclude: impl FnOnce(Option<&Report>, Result<()>) -> T,
+    ) -> T {
+        let mut feed = match Feed::new(stream, paid) {
+            Ok(feed) => feed,
+            Err(error) => return conclude(None, Err(error)),
+        };
+        let mut decoder = Decoder::new(plan, &mut self.file.workspace);
+        let decoder = match &mut decoder {
+            Ok(decoder) => decoder,
+            Err(error) => return conclude(None, Err((*error).into())),
         };
         let result = loop {
-            match run.step(&mut self.file.input, self.lookups, &mut sink).await {
+            match feed.step(decoder, &mut self.file.input, self.lookups, &mut sink).await {
                 Ok(false) => {}
                 ended => break ended.map(drop),
             }
         };
-        Decoding { report: Some(run.decoder.report().clone()), result }
+        conclude(Some(decoder.report()), result)
     }
 
     /// Decodes `stream` into `sink` for a caller, under the plan that `adapt` makes of its own.
@@ -197,9 +222,11 @@ impl Reader<'_> {
             Err(error) => return Decoding::refused(error),
         };
         let paid = self.take_paid(stream);
-        let decoding = self.run(stream, &plan, paid, sink).await;
-        let result = decoding.result.map_err(|error| error.in_object(stream.number));
-        Decoding { result, ..decoding }
+        let conclude = |report: Option<&Report>, result: Result<()>| Decoding {
+            report: report.cloned(),
+            result: result.map_err(|error| error.in_object(stream.number)),
+        };
+        self.run_and(stream, &plan, paid, sink, conclude).await
     }
 
     /// Decodes `stream` into memory, up to the settings' `max_stream`.
@@ -212,7 +239,7 @@ impl Reader<'_> {
             false => Err(Error::too_large(Setting::MaxStream, max_stream)),
         };
         let paid = self.take_paid(stream);
-        let account = Account::of(&self.run(stream, &plan, paid, hold).await);
+        let account = self.run(stream, &plan, paid, hold).await;
         account.error.map_or(Ok(()), |error| Err(error.in_object(stream.number)))?;
         Ok(Data {
             bytes: bytes.into_vec(),
@@ -225,21 +252,22 @@ impl Reader<'_> {
     pub(crate) fn stream_reader(&mut self, stream: &Stream) -> Result<StreamReader> {
         let plan = self.plan(stream)?;
         self.work(plan.workspace_bytes() as u64 / prices::COPIED_PER_UNIT)?;
-        let run = Box::new(Run::new(stream, &plan, self.take_paid(stream), Workspace::new())?);
+        let feed = Feed::new(stream, self.take_paid(stream))?;
+        let decoder = Box::new(Decoder::new(&plan, Workspace::new())?);
         let repairs = stream.repairs().collect();
         let (number, stops_at) = (stream.number, plan.stops_at());
-        Ok(StreamReader { number, run, chunk: Vec::new(), repairs, stops_at })
+        Ok(StreamReader { number, feed, decoder, chunk: Vec::new(), repairs, stops_at })
     }
 
     pub(crate) async fn next_chunk(&mut self, reader: &mut StreamReader) -> Result<()> {
-        let StreamReader { number, run, chunk, .. } = reader;
+        let StreamReader { number, feed, decoder, chunk, .. } = reader;
         chunk.clear();
         loop {
             let mut keep = |output: &[u8]| {
                 chunk.extend_from_slice(output);
                 Ok(())
             };
-            let ended = run.step(&mut self.file.input, self.budget, &mut keep).await;
+            let ended = feed.step(decoder, &mut self.file.input, self.budget, &mut keep).await;
             if ended.map_err(|error| error.in_object(*number))? || !chunk.is_empty() {
                 return Ok(());
             }

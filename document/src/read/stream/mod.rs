@@ -15,7 +15,7 @@ pub(crate) use plain::Plain;
 
 use crate::error::{Error, Result};
 use crate::read::reader::Reader;
-use crate::read::references::Reach;
+use crate::read::references::{Reach, resolve};
 use crate::read::structure::Placed;
 use crate::read::syntax::{Damage, Doubt, Keep, Parsed};
 use crate::read::text::{Ending, Header, declared_end};
@@ -64,6 +64,12 @@ impl Stream {
     /// Checks the filters.
     pub fn plan(&self, mode: Mode) -> Result<Plan> {
         Ok(Plan::new(self.filters()?.iter().copied(), mode)?)
+    }
+
+    /// The same, but a missing password comes before any other fault.
+    pub(crate) fn readable_plan(&self, mode: Mode) -> Result<Plan> {
+        self.reading.as_ref().map_err(Error::clone)?;
+        self.plan(mode)
     }
 
     /// The repairs that finding its data took. Those of the data itself come with decoding it.
@@ -136,7 +142,7 @@ impl Reader<'_> {
         let dictionary = parsed.value;
         let start = self.text().data_start(keyword).await?;
         let chain = self.chain(&dictionary, chain::FULL_KEYS_FIRST, reach).await?;
-        let length = match self.resolve(dictionary.get("Length"), reach).await {
+        let length = match resolve!(self, dictionary.get("Length"), reach) {
             Err(error) if is_own_fault(&error) => Cow::Owned(Value::Null),
             length => length?,
         };

@@ -61,14 +61,19 @@ impl Plain {
         budget: &Budget<'_>,
         range: Range<u64>,
     ) -> Result<&'a [u8]> {
-        if self.assumes_header && !range.is_empty() && range.start - self.raw.start < 2 {
+        // The caller charges the budget for what it makes of each piece.
+        if input.is_pause_due() {
+            input.pause().await;
+        }
+        if range.is_empty() {
+            return Ok(&[]);
+        } else if self.assumes_header && range.start - self.raw.start < 2 {
             let skipped = (range.start - self.raw.start) as usize;
             return Ok(&ZLIB_HEADER[skipped..=skipped]);
         }
-        let Some(sealed) = self.sealed.as_mut().filter(|_| !range.is_empty()) else {
+        let Some(sealed) = &mut self.sealed else {
             return input.piece(budget, range).await;
         };
-        input.pause_if_due().await;
         if !(self.piece_start..self.piece_start + self.piece.len() as u64).contains(&range.start) {
             let base = self.raw.start;
             let plain = range.start - base..range.end.min(range.start + PIECE_BYTES) - base;

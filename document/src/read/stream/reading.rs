@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::read::crypt::{Cipher, Role, Security};
 use crate::read::encryption::Encryption;
 use crate::read::reader::Reader;
-use crate::read::references::Reach;
+use crate::read::references::{Reach, resolve};
 use crate::read::structure::Placed;
 use crate::read::syntax::Keep;
 use crate::{Reference, Repair};
@@ -142,7 +142,7 @@ impl Reader<'_> {
     /// The number of the stream that the catalog's `/Metadata` refers to.
     async fn catalog_metadata(&mut self) -> Result<Option<u32>> {
         let trailer = self.call_trailer().await?;
-        match self.resolve(trailer.get("Root"), Reach::Anything).await {
+        match resolve!(self, trailer.get("Root"), Reach::Anything) {
             Ok(catalog) => Ok(catalog.get("Metadata").number()),
             Err(error) if is_own_fault(&error) => Ok(None),
             Err(error) => Err(error),

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::read::Reader;
 use crate::read::file::{KeyHolder, Rebuilt};
 use crate::read::io::Needle;
-use crate::read::syntax::{Damage, Keep, Parser};
+use crate::read::syntax::{Damage, Keep, Until};
 use crate::read::text::{Header, OBJ};
 use crate::{Value, prices};
 use memchr::memmem::Finder;
@@ -82,7 +82,7 @@ impl Reader<'_> {
                 self.text().find(from..keyword.unwrap_or(len), &TRAILER_KEYWORD).await?
             {
                 from = at + TRAILER_KEYWORD.needle().len() as u64;
-                let trailer = self.text().parse(Parser::for_value(from, Keep::StreamKeys)).await?;
+                let trailer = self.text().parse(from, Until::Value, Keep::StreamKeys).await?;
                 findings.note_trailer(&trailer.value, from);
             }
             let Some(keyword) = keyword else { break };
@@ -103,7 +103,7 @@ impl Reader<'_> {
 
     /// Notes one object, and says where the scan goes on. It steps over text only if that is sound.
     async fn scan_object(&mut self, header: Header, findings: &mut Findings) -> Result<u64> {
-        let parsed = self.text().parse(Parser::for_object(header.body, Keep::StreamKeys)).await;
+        let parsed = self.text().parse(header.body, Until::Keyword, Keep::StreamKeys).await;
         let parsed = parsed.map_err(|error| error.in_object(header.number))?;
         findings.note_object(header, &parsed.value)?;
         self.work(findings.table.take_work())?;

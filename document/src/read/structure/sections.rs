@@ -6,10 +6,11 @@ use super::{Location, Table};
 use crate::error::{Error, Result};
 use crate::read::file::KeyHolder;
 use crate::read::io::Needle;
+use crate::read::io::window;
 use crate::read::reader::{Reader, TRAILER};
 use crate::read::references::Reach;
 use crate::read::stream::Stream;
-use crate::read::syntax::{Damage, Doubt, Keep, Lexer, Parser, Token, is_line_end, is_space};
+use crate::read::syntax::{Damage, Doubt, Keep, Lexer, Token, Until, is_line_end, is_space};
 use crate::read::text::OBJ;
 use crate::{Repair, Value, prices};
 use memchr::memmem::Finder;
@@ -202,7 +203,7 @@ impl Reader<'_> {
         sections.is_odd |= !after_keyword.iter().any(is_line_end);
         let mut rows = TextRows::new(at, sections.base);
         let at = loop {
-            let window = self.file.input.window(self.budget, rows.lexer.at()).await?;
+            let window = window!(self.file.input, self.budget, rows.lexer.at());
             let trailer = rows.feed(&window, &mut sections.table);
             self.work(rows.lexer.take_work() + sections.table.take_work())?;
             if let Some(trailer) = trailer? {
@@ -212,7 +213,7 @@ impl Reader<'_> {
         let keyword = at - "trailer".len() as u64;
         let before_keyword = self.file.input.peek(self.budget, keyword - 1..keyword).await?;
         sections.is_odd |= !before_keyword.iter().any(is_line_end);
-        let trailer = self.text().parse(Parser::for_value(at, TRAILER)).await?;
+        let trailer = self.text().parse(at, Until::Value, TRAILER).await?;
         let Value::Dictionary(entries) = &trailer.value else {
             return broken(format!("the trailer at byte {at} is not a dictionary"));
         };
@@ -255,13 +256,13 @@ impl Reader<'_> {
         let Some(header) = self.text().header_at(at).await? else { return absent() };
         let links;
         let rows = {
-            let parsed = self.text().parse(Parser::for_object(header.body, TRAILER)).await?;
+            let parsed = self.text().parse(header.body, Until::Keyword, TRAILER).await?;
             links = sections.note_trailer(&parsed.value, header.body);
             let keep_free = !links.previous.is_null() && !hybrid;
             Rows::new(&parsed.value, sections.base, keep_free)
                 .filter(|_| parsed.damage <= Damage::Stray)
         };
-        let parsed = self.text().parse(Parser::for_object(header.body, Keep::StreamKeys)).await?;
+        let parsed = self.text().parse(header.body, Until::Keyword, Keep::StreamKeys).await?;
         let (Some(rows), Some(stream)) =
             (rows, self.describe(header, parsed, Reach::Nothing).await?)
         else {
@@ -301,10 +302,11 @@ impl Reader<'_> {
             }
             Ok(())
         };
-        let decoding = self.run(stream, &plan, 0, store).await;
-        self.file.note_cross_reference(stream, &decoding)?;
-        decoding.result.and(stored).map_err(|error| error.in_object(stream.number))?;
-        for repair in decoding.report.iter().flat_map(|report| report.repairs()) {
+        let account = self.run(stream, &plan, 0, store).await;
+        self.file.note_cross_reference(stream, account.clone())?;
+        let repairs = account.repairs.clone();
+        account.result().and(stored).map_err(|error| error.in_object(stream.number))?;
+        for repair in repairs {
             if repair.loses_data() {
                 return broken(repair.to_string());
             }

@@ -1,8 +1,19 @@
-//! The repair that each kind of damage to an object's text is reported as.
+//! The kinds of damage to an object's text, and the repair that each is reported as.
 
-use super::Damage;
 use crate::Repair;
 use std::fmt::Display;
+
+/// What was wrong with an object's text, from least to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Damage {
+    None,
+    /// A token stood where it cannot.
+    Stray,
+    /// A keyword came before a closing bracket.
+    Unclosed,
+    /// The text ended first.
+    CutShort,
+}
 
 impl Damage {
     /// Readers disagree on what follows a missing bracket, so that counts as a loss.

@@ -2,6 +2,7 @@
 
 use super::characters::{is_regular, is_space};
 use crate::prices;
+use std::ops::ControlFlow::{self, Break, Continue};
 
 /// The bytes of a token that are kept, unless the caller asks for more.
 pub(crate) const KEPT_BYTES: usize = 64 * 1024;
@@ -63,13 +64,12 @@ enum Inside {
 
 impl Inside {
     /// How many of `bytes` are still inside, if the end is among them.
-    #[inline]
+    #[inline(always)]
     fn length(&mut self, bytes: &[u8]) -> Option<usize> {
         match self {
             Self::Nothing => Some(0),
             Self::Comment => memchr::memchr2(b'\r', b'\n', bytes),
-            // Writers leave out the space in `0 obj`, `0 R` and `9 endobj`.
-            Self::Number => bytes.iter().position(|b| !is_regular(*b) || b.is_ascii_alphabetic()),
+            Self::Number => bytes.iter().position(|&byte| ends_number(byte)),
             Self::Word | Self::Name => bytes.iter().position(|&byte| !is_regular(byte)),
             Self::Hex => memchr::memchr(b'>', bytes),
             Self::Literal { depth, escaped } => bytes.iter().position(|&byte| {
@@ -83,24 +83,98 @@ impl Inside {
             }),
         }
     }
+
+    /// The token that `text` is, and the length of the delimiter that closes it.
+    #[inline(always)]
+    fn token(self, text: &[u8]) -> (Token<'_>, usize) {
+        match self {
+            Self::Number => (integer(text).map_or(Token::Real(text), Token::Integer), 0),
+            Self::Name => (Token::Name(text), 0),
+            Self::Literal { .. } => (Token::Literal(text), 1),
+            Self::Hex => (Token::Hex(text), 1),
+            Self::Word | Self::Nothing | Self::Comment => (Token::Word(text), 0),
+        }
+    }
+}
+
+/// Writers leave out the space in `0 obj`, `0 R` and `9 endobj`.
+#[inline(always)]
+fn ends_number(byte: u8) -> bool {
+    !is_regular(byte) || byte.is_ascii_alphabetic()
+}
+
+/// How a token begins.
+enum Beginning<'a> {
+    /// The window has all of it, in this many bytes.
+    Whole(Token<'a>, usize),
+    /// It goes on after a delimiter of this length.
+    Open(Inside, usize),
+}
+
+impl<'a> Beginning<'a> {
+    /// Of the token at the start of `text`. One of over `keep` bytes is never whole.
+    #[inline(always)]
+    fn of(text: &'a [u8], keep: usize) -> Self {
+        if let Some((integer, length)) = short_integer(text) {
+            return Self::Whole(Token::Integer(integer), length);
+        }
+        match text {
+            [] => Self::Whole(Token::End, 0),
+            [b'/', ..] => Self::run(Inside::Name, 1, text, keep),
+            [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => Self::run(Inside::Number, 0, text, keep),
+            [b'[', ..] => Self::Whole(Token::OpenArray, 1),
+            [b']', ..] => Self::Whole(Token::CloseArray, 1),
+            [b'<', b'<', ..] => Self::Whole(Token::OpenDictionary, 2),
+            [b'>', b'>', ..] => Self::Whole(Token::CloseDictionary, 2),
+            [b'<', ..] => Self::run(Inside::Hex, 1, text, keep),
+            [b'(', ..] => Self::run(Inside::Literal { depth: 1, escaped: false }, 1, text, keep),
+            [b'%', ..] => Self::Open(Inside::Comment, 1),
+            [b')' | b'>' | b'{' | b'}', ..] => Self::Whole(Token::Word(b""), 1),
+            _ => Self::run(Inside::Word, 0, text, keep),
+        }
+    }
+
+    #[inline(always)]
+    fn run(inside: Inside, opening: usize, text: &'a [u8], keep: usize) -> Self {
+        let text = &text[opening..];
+        match { inside }.length(text) {
+            Some(length) if length <= keep => {
+                let (token, closing) = inside.token(&text[..length]);
+                Self::Whole(token, opening + length + closing)
+            }
+            _ => Self::Open(inside, opening),
+        }
+    }
 }
 
 pub(crate) struct Lexer {
     at: u64,
     inside: Inside,
-    /// Where the current token began.
+    /// Where the token that it is inside of began.
     start: u64,
     /// The current token's bytes from earlier windows.
     held: Vec<u8>,
     cut: bool,
     keep: usize,
-    work: u64,
+    /// The tokens since the work was last taken, and the place at that time.
+    tokens: u64,
+    paid_to: u64,
 }
 
 impl Lexer {
     /// A lexer that keeps up to `keep` bytes of each token.
+    #[inline]
     pub(crate) fn new(at: u64, keep: usize) -> Self {
-        Self { at, inside: Inside::Nothing, start: at, held: Vec::new(), cut: false, keep, work: 0 }
+        Self {
+            at,
+            inside: Inside::Nothing,
+            start: at,
+            held: Vec::new(),
+            cut: false,
+            keep,
+            tokens: 0,
+            paid_to: at,
+        }
     }
 
     /// A lexer for text that is all numbers and keywords.
@@ -121,66 +195,114 @@ impl Lexer {
     #[inline]
     pub(crate) fn advance(&mut self, count: usize) {
         self.at += count as u64;
-        self.work += count as u64 * prices::LEXED_BYTE;
     }
 
     /// The work done since the last call.
+    #[inline]
     pub(crate) fn take_work(&mut self) -> u64 {
-        std::mem::take(&mut self.work)
+        let bytes = self.at - std::mem::replace(&mut self.paid_to, self.at);
+        std::mem::take(&mut self.tokens) * prices::TOKEN + bytes * prices::LEXED_BYTE
     }
 
     /// The next token, or `None` if that takes another window.
-    #[inline]
     pub(crate) fn next<'a>(&'a mut self, window: &Window<'a>) -> Option<Lexed<'a>> {
         loop {
-            if self.inside == Inside::Nothing {
-                let blanks = window.from(self.at).iter().take_while(|&&b| is_space(b)).count();
-                self.advance(blanks);
-                let rest = window.from(self.at);
-                if rest.len() < 2 && !window.last {
-                    return None;
-                } else if let Some(token) = self.begin(rest) {
-                    return Some(Lexed { token, start: self.start, end: self.at, cut: false });
-                }
-            }
-            let rest = window.from(self.at);
-            let length = self.inside.length(rest);
-            let text = &rest[..length.unwrap_or(rest.len())];
-            self.advance(text.len());
-            if length.is_none() && !window.last {
-                self.hold(text);
+            if let Break(lexed) = self.whole_tokens(window, Break) {
+                return Some(lexed);
+            } else if self.inside == Inside::Nothing {
                 return None;
-            } else if self.inside != Inside::Comment {
-                return Some(self.finish(text, length.is_some()));
+            }
+            let (text, is_closed) = self.go_on(window)?;
+            if self.inside != Inside::Comment {
+                return Some(self.finish(text, is_closed));
             }
             self.inside = Inside::Nothing;
         }
     }
 
-    /// Steps over a token that is all delimiter and returns it, or steps into any other.
-    #[inline]
-    fn begin(&mut self, rest: &[u8]) -> Option<Token<'static>> {
-        self.start = self.at;
-        self.work += prices::TOKEN;
+    /// Gives `take` one token after another. It continues if that takes another window.
+    #[inline(always)]
+    pub(super) fn each_token<B>(
+        &mut self,
+        window: &Window<'_>,
+        mut take: impl FnMut(&Lexed<'_>) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        loop {
+            self.whole_tokens(
+                window,
+                #[inline(always)]
+                |lexed| take(&lexed),
+            )?;
+            match self.next(window) {
+                Some(lexed) => seldom(&mut take, &lexed)?,
+                None => return Continue(()),
+            }
+        }
+    }
+
+    /// Gives `take` each next token, for as long as it lies whole in the window. What stops this is left
+    /// for [`next`](Self::next).
+    #[inline(always)]
+    fn whole_tokens<'a, B>(
+        &mut self,
+        window: &Window<'a>,
+        mut take: impl FnMut(Lexed<'a>) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        if self.inside != Inside::Nothing {
+            return Continue(());
+        }
+        let text = window.from(self.at);
+        let mut read = 0;
+        let flow = loop {
+            while text.get(read).is_some_and(|&byte| is_space(byte)) {
+                read += 1;
+            }
+            let rest = text.get(read..).unwrap_or_default();
+            if rest.len() < 2 && !window.last {
+                break Continue(());
+            }
+            self.tokens += 1;
+            let start = self.at + read as u64;
+            match Beginning::of(rest, self.keep) {
+                Beginning::Whole(token, length) => {
+                    read += length;
+                    let end = start + length as u64;
+                    if let Break(result) = take(Lexed { token, start, end, cut: false }) {
+                        break Break(result);
+                    }
+                }
+                Beginning::Open(inside, opening) => {
+                    self.enter(inside, start);
+                    read += opening;
+                    break Continue(());
+                }
+            }
+        };
+        self.advance(read);
+        flow
+    }
+
+    #[cold]
+    fn enter(&mut self, inside: Inside, start: u64) {
+        self.start = start;
+        self.inside = inside;
         self.held.clear();
         self.cut = false;
-        let (length, inside, token) = match rest {
-            [] => (0, Inside::Nothing, Some(Token::End)),
-            [b'/', ..] => (1, Inside::Name, None),
-            [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => (0, Inside::Number, None),
-            [b'[', ..] => (1, Inside::Nothing, Some(Token::OpenArray)),
-            [b']', ..] => (1, Inside::Nothing, Some(Token::CloseArray)),
-            [b'<', b'<', ..] => (2, Inside::Nothing, Some(Token::OpenDictionary)),
-            [b'>', b'>', ..] => (2, Inside::Nothing, Some(Token::CloseDictionary)),
-            [b'<', ..] => (1, Inside::Hex, None),
-            [b'(', ..] => (1, Inside::Literal { depth: 1, escaped: false }, None),
-            [b'%', ..] => (1, Inside::Comment, None),
-            [b')' | b'>' | b'{' | b'}', ..] => (1, Inside::Nothing, Some(Token::Word(b""))),
-            _ => (0, Inside::Word, None),
-        };
-        self.advance(length);
-        self.inside = inside;
-        token
+    }
+
+    /// Steps over the window's part of what it is inside of. If that is the last part, gives it, and says
+    /// whether anything but the end of the text has ended it.
+    #[cold]
+    fn go_on<'a>(&mut self, window: &Window<'a>) -> Option<(&'a [u8], bool)> {
+        let rest = window.from(self.at);
+        let length = self.inside.length(rest);
+        let text = &rest[..length.unwrap_or(rest.len())];
+        self.advance(text.len());
+        if length.is_none() && !window.last {
+            self.hold(text);
+            return None;
+        }
+        Some((text, length.is_some()))
     }
 
     fn hold(&mut self, text: &[u8]) {
@@ -195,34 +317,43 @@ impl Lexer {
         self.cut = !has_room || kept.len() < text.len();
     }
 
-    /// Ends the token whose last bytes are `text`. A string that is not `closed` ends the text.
-    #[inline]
-    fn finish<'a>(&'a mut self, mut text: &'a [u8], closed: bool) -> Lexed<'a> {
-        let is_held = !self.held.is_empty() || text.len() > self.keep;
-        if is_held {
+    /// Ends the token whose last bytes are `text`. A string that is not closed ends the text.
+    #[cold]
+    fn finish<'a>(&'a mut self, mut text: &'a [u8], is_closed: bool) -> Lexed<'a> {
+        if !self.held.is_empty() || text.len() > self.keep {
             self.hold(text);
-        }
-        let inside = std::mem::replace(&mut self.inside, Inside::Nothing);
-        if closed && matches!(inside, Inside::Literal { .. } | Inside::Hex) {
-            self.advance(1);
-        }
-        if is_held {
             text = &self.held;
         }
-        let token = match inside {
-            Inside::Number if self.cut => Token::Word(text),
-            Inside::Number => integer(text).map_or(Token::Real(text), Token::Integer),
-            Inside::Name => Token::Name(text),
-            Inside::Literal { .. } if closed => Token::Literal(text),
-            Inside::Hex if closed => Token::Hex(text),
-            Inside::Literal { .. } | Inside::Hex => Token::End,
-            Inside::Word | Inside::Nothing | Inside::Comment => Token::Word(text),
+        let (token, closing) = match std::mem::replace(&mut self.inside, Inside::Nothing) {
+            Inside::Number if self.cut => (Token::Word(text), 0),
+            Inside::Literal { .. } | Inside::Hex if !is_closed => (Token::End, 0),
+            inside => inside.token(text),
         };
+        self.at += closing as u64;
         Lexed { token, start: self.start, end: self.at, cut: self.cut }
     }
 }
 
-#[inline]
+/// Keeps a second copy of `take` out of the loop.
+#[inline(never)]
+fn seldom<R>(take: &mut impl FnMut(&Lexed<'_>) -> R, lexed: &Lexed<'_>) -> R {
+    take(lexed)
+}
+
+/// The commonest token, in one pass: digits that cannot overflow, and their count.
+#[inline(always)]
+fn short_integer(text: &[u8]) -> Option<(i64, usize)> {
+    const SAFE_DIGITS: usize = i64::MAX.ilog10() as usize;
+    let mut sum = 0;
+    for (length, &byte) in text.iter().take(SAFE_DIGITS).enumerate() {
+        if !byte.is_ascii_digit() {
+            return (length > 0 && ends_number(byte)).then_some((sum, length));
+        }
+        sum = 10 * sum + i64::from(byte - b'0');
+    }
+    None
+}
+
 fn integer(text: &[u8]) -> Option<i64> {
     let (sign, digits) = match text {
         [b'-', digits @ ..] => (-1, digits),

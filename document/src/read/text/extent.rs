@@ -10,8 +10,8 @@
 use super::{PDF, Text};
 use crate::Value;
 use crate::error::Result;
-use crate::read::io::Needle;
-use crate::read::syntax::is_space;
+use crate::read::io::{Needle, window};
+use crate::read::syntax::{Window, is_space};
 use memchr::memmem::Finder;
 use std::ops::Range;
 
@@ -67,16 +67,33 @@ pub(crate) fn declared_end(start: u64, length: &Value) -> Option<u64> {
     start.checked_add(length.as_integer()?.try_into().ok()?)
 }
 
+/// Where the line end that `window` begins with ends, if it has one.
+fn after_line_end(window: &Window<'_>) -> Option<u64> {
+    match window.bytes {
+        [b'\r', b'\n', ..] => Some(window.start + 2),
+        [b'\r' | b'\n', ..] => Some(window.start + 1),
+        _ => None,
+    }
+}
+
 impl Text<'_> {
     /// Where the data begins, after the `stream` keyword that ends at `keyword` and its line end.
     pub(crate) async fn data_start(&mut self, keyword: u64) -> Result<u64> {
         let input = &mut self.input;
+        if let Some(start) = after_line_end(&window!(input, self.budget, keyword)) {
+            return Ok(start);
+        }
         let at = input.skip(self.budget, keyword, |byte| matches!(byte, b' ' | b'\t')).await?;
-        Ok(match input.peek(self.budget, at..at + 2).await? {
-            b"\r\n" => at + 2,
-            [b'\r' | b'\n', ..] => at + 1,
-            _ => keyword,
-        })
+        Ok(after_line_end(&window!(input, self.budget, at)).unwrap_or(keyword))
+    }
+
+    /// A guess at whether the object from `start` to `end` is a stream, which reads nothing.
+    pub(crate) fn looks_like_stream(&self, start: u64, end: Option<u64>) -> bool {
+        const TAIL_BYTES: usize = "endstream\r\nendobj\r\n\r\n".len();
+        let length = end.and_then(|end| usize::try_from(end - start).ok());
+        let text = length.and_then(|length| self.input.held(start).bytes.get(..length));
+        let tail = text.and_then(<[u8]>::last_chunk::<TAIL_BYTES>);
+        tail.is_none_or(|tail| tail.windows(ENDSTREAM.len()).any(|word| word == ENDSTREAM))
     }
 
     /// Where the data that begins at `start` ends.
@@ -84,7 +101,10 @@ impl Text<'_> {
         let declared = declared_end(start, length).filter(|&end| end <= self.input.len);
         if let Some(end) = declared {
             let at = self.input.skip(self.budget, end, is_space).await?;
-            if self.input.has(self.budget, at, ENDSTREAM).await? {
+            if window!(self.input, self.budget, at, ENDSTREAM.len() as u64, at)
+                .bytes
+                .starts_with(ENDSTREAM)
+            {
                 return Ok(Extent { end, ending: Ending::Declared });
             }
         }

@@ -2,10 +2,11 @@
 
 mod extent;
 
+pub(crate) use super::syntax::Header;
 pub(crate) use extent::{Ending, declared_end};
 
-use super::io::{Input, Needle};
-use super::syntax::{Keep, Lexer, Parsed, Parser, Token, Window, is_space};
+use super::io::{Input, Needle, window};
+use super::syntax::{HeaderReader, Keep, Lexer, Parsed, Parser, Token, Until, Window, is_space};
 use crate::error::Result;
 use memchr::memmem::Finder;
 use pdfbound::Budget;
@@ -18,15 +19,21 @@ pub(crate) static PDF: Needle = Needle::new(|| Finder::new("%PDF-"));
 /// How far before `obj` its two numbers may begin.
 pub(crate) const HEADER_BYTES: u64 = 64;
 
-/// An object's `N G obj`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Header {
-    pub(crate) offset: u64,
-    pub(crate) number: u32,
-    pub(crate) generation: u16,
-    /// Where it ends.
-    pub(crate) body: u64,
+/// Feeds the file to `$machine`, a [`Parser`] or a [`HeaderReader`], until that has enough. Text that lies
+/// whole in the window so takes no suspension.
+macro_rules! feed {
+    ($input:expr, $budget:expr, $machine:expr) => {
+        loop {
+            let window = $crate::read::io::window!($input, $budget, $machine.at());
+            let has_ended = $machine.feed(&window);
+            $input.work($budget, $machine.take_work())?;
+            if has_ended? {
+                break;
+            }
+        }
+    };
 }
+pub(crate) use feed;
 
 /// The file's bytes, and the budget that reading them is charged to.
 pub(crate) struct Text<'a> {
@@ -50,7 +57,7 @@ impl Text<'_> {
         read: impl Fn(Token<'_>, u64) -> T,
     ) -> Result<T> {
         loop {
-            let window = self.input.window(self.budget, lexer.at()).await?;
+            let window = window!(self.input, self.budget, lexer.at());
             let found = lexer.next(&window).map(|lexed| read(lexed.token, lexed.start));
             self.work(lexer.take_work())?;
             if let Some(found) = found {
@@ -59,49 +66,33 @@ impl Text<'_> {
         }
     }
 
-    /// Runs `parser` on the file.
-    pub(crate) async fn parse(&mut self, mut parser: Parser) -> Result<Parsed> {
-        loop {
-            let window = self.input.window(self.budget, parser.at()).await?;
-            let parsed = parser.feed(&window);
-            self.work(parser.take_work())?;
-            if let Some(parsed) = parsed? {
-                return Ok(parsed);
-            }
-        }
+    /// Parses the file from `at` on.
+    pub(crate) async fn parse(&mut self, at: u64, until: Until, keep: Keep) -> Result<Parsed> {
+        let mut parser = Parser::new(at, until, keep);
+        feed!(self.input, self.budget, parser);
+        Ok(parser.parsed())
     }
 
     /// Parses the text of a member of an object stream.
     pub(crate) fn parse_text(&mut self, text: &[u8], keep: Keep) -> Result<Parsed> {
-        let mut parser = Parser::for_value(0, keep);
+        let mut parser = Parser::new(0, Until::Value, keep);
         loop {
             let rest = text.get(parser.at() as usize..).unwrap_or(&[]);
             let bytes = &rest[..rest.len().min(CHUNK_BYTES)];
             let last = bytes.len() == rest.len();
-            let parsed = parser.feed(&Window { start: parser.at(), bytes, last });
+            let has_ended = parser.feed(&Window { start: parser.at(), bytes, last });
             self.work(parser.take_work())?;
-            if let Some(parsed) = parsed? {
-                return Ok(parsed);
+            if has_ended? {
+                return Ok(parser.parsed());
             }
         }
     }
 
     /// The header at `offset`, if there is one.
     pub(crate) async fn header_at(&mut self, offset: u64) -> Result<Option<Header>> {
-        let mut lexer = Lexer::for_keywords(offset);
-        let integer = |token: Token<'_>, _| match token {
-            Token::Integer(integer) => u32::try_from(integer).ok(),
-            _ => None,
-        };
-        let Some(number) = self.token(&mut lexer, integer).await? else { return Ok(None) };
-        let Some(generation) = self.token(&mut lexer, integer).await? else { return Ok(None) };
-        let header = |token: Token<'_>, start: u64| match token {
-            Token::Word([b'o', b'b', b'j', ..]) => {
-                Some(Header { offset, number, generation: generation as u16, body: start + 3 })
-            }
-            _ => None,
-        };
-        self.token(&mut lexer, header).await
+        let mut reader = HeaderReader::new(offset);
+        feed!(self.input, self.budget, reader);
+        Ok(reader.header())
     }
 
     /// The header that the `obj` at `keyword` ends, if two numbers come before it.
