@@ -17,6 +17,9 @@ pub struct Sorting {
 const SIZES: [&str; 4] = ["under 1 KiB", "to 16 KiB", "to 256 KiB", "larger"];
 const SIZE_BOUNDS: [usize; 3] = [1 << 10, 16 << 10, 256 << 10];
 
+/// An image of the largest size counts as a scan if it expands this many times.
+const SCAN_RATIO: usize = 20;
+
 pub const SORTINGS: [Sorting; 2] = [
     Sorting {
         by: "size",
@@ -27,7 +30,7 @@ pub const SORTINGS: [Sorting; 2] = [
     },
     Sorting {
         by: "kind",
-        classes: &["content", "font", "image", "objstm", "xref", "other"],
+        classes: &["content", "font", "image", "scan", "objstm", "xref", "other"],
         class_of: |sample| sample.kind,
     },
 ];
@@ -97,7 +100,7 @@ fn add_file(
             continue;
         };
         let Some(sample) = sample(file, filters, &raw, &handle.budget()) else { continue };
-        let kind = classify(&document.text(number)?, &sample.decoded);
+        let kind = classify(&document.text(number)?, &sample);
         samples.push(Sample { kind, ..sample });
     }
     Ok(())
@@ -134,17 +137,20 @@ fn sample(file: usize, filters: &[Filter], raw: &[u8], budget: &Budget<'_>) -> O
     })
 }
 
-fn classify(dictionary: &[u8], decoded: &[u8]) -> &'static str {
+fn classify(dictionary: &[u8], Sample { encoded, decoded, .. }: &Sample) -> &'static str {
     let squeezed: String = String::from_utf8_lossy(dictionary).split_whitespace().collect();
     let has = |parts: &[&str]| parts.iter().any(|part| squeezed.contains(part));
     let start = String::from_utf8_lossy(&decoded[..decoded.len().min(2048)]);
     let draws = start
         .split_whitespace()
         .any(|word| matches!(word, "BT" | "q" | "cm" | "re" | "m" | "Do" | "Tf" | "d0" | "d1"));
+    let is_image = has(&["/Subtype/Image"]) && !has(&["/Subtype/Form"]);
+    let is_long = decoded.len() >= SIZE_BOUNDS[2];
     match () {
         () if has(&["/Type/XRef"]) => "xref",
         () if has(&["/Type/ObjStm"]) => "objstm",
-        () if has(&["/Subtype/Image"]) && !has(&["/Subtype/Form"]) => "image",
+        () if is_image && is_long && decoded.len() >= SCAN_RATIO * encoded.len() => "scan",
+        () if is_image => "image",
         () if has(&[
             "/Length1",
             "/Subtype/Type1C",

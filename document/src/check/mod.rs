@@ -140,7 +140,7 @@ impl Checker<'_> {
     async fn list_members(&mut self) -> Result<()> {
         let reader = &mut self.measurer.reader;
         let free = reader.budget.already_paid(u64::MAX);
-        Box::pin(reader.charging(&free).list_members()).await?;
+        reader.charging(&free).list_members().await?;
         reader.work(free.decoded_bytes())
     }
 

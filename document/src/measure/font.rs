@@ -213,8 +213,9 @@ impl MapReader<'_> {
         self.text = &self.text[len..];
         self.string.clear();
         match first {
-            b'<' => spelling::hex(inside, &mut self.string),
-            b'(' => spelling::literal(inside, &mut self.string),
+            first @ (b'<' | b'(') => {
+                spelling::string(inside, first == b'<', |byte| self.string.push(byte))
+            }
             _ => return Some(Operand { code: spelling::real(word) as u32, ..Operand::default() }),
         }
         let code = self.string.iter().fold(0u32, |code, &byte| code << 8 | u32::from(byte));

@@ -38,7 +38,7 @@ impl<'a> Reader<'a> {
 
     async fn value(&mut self, number: u32) -> Result<Value> {
         self.file.require_unlocked()?;
-        Box::pin(self.list_members()).await?;
+        self.list_members().await?;
         let keep = Keep::All(self.file.value_room());
         let parsed = match self.file.table.get(number) {
             None => return Ok(Value::Null),
@@ -163,7 +163,7 @@ impl<'a> Reader<'a> {
     pub(crate) async fn call_complete_table(&mut self) -> Result<()> {
         with_retry!(self, async {
             self.verify().await?;
-            Box::pin(self.list_members()).await
+            self.list_members().await
         })
     }
 }

@@ -65,7 +65,7 @@ impl Reader<'_> {
         self.work(prices::FAR_ROW + prices::OBJECT)?;
         let is_missing = self.file.table.get(number).is_none();
         if reach == Reach::Anything && self.opening.is_empty() && is_missing {
-            Box::pin(self.list_members()).await?;
+            self.list_members().await?;
         }
         let parsed = match (self.location(number), reach) {
             (_, Reach::Nothing) | (Some(Location::Packed { .. }), Reach::FileBody) => {

@@ -48,29 +48,23 @@ impl Operands {
         self.strings.clear();
     }
 
+    #[inline]
     fn add_string(&mut self, text: &[u8], is_kept: bool) {
         let inside = text.get(1..text.len().saturating_sub(1)).unwrap_or_default();
         let is_hex = text.starts_with(b"<");
-        if !is_kept && !is_hex && !inside.iter().any(|&byte| byte == b'\\' || byte == b'\r') {
-            self.text += inside.len() as u64;
-            self.words += words(inside);
-            return;
-        }
-        let before = self.strings.len();
-        let spell = if is_hex { spelling::hex } else { spelling::literal };
-        spell(inside, &mut self.strings);
-        let len = (self.strings.len() - before) as u64;
+        let (mut len, mut words, mut is_in_word) = (0u32, 0, false);
+        spelling::string(inside, is_hex, |byte| {
+            len += 1;
+            words += u64::from((byte != b' ') & !is_in_word);
+            is_in_word = byte != b' ';
+        });
+        let len = u64::from(len);
         self.text += len;
-        self.words += words(&self.strings[before..]);
-        if !is_kept || self.strings.len() > Self::MAX_KEPT {
-            self.strings.truncate(before);
+        self.words += words;
+        if is_kept && self.strings.len() as u64 + len <= Self::MAX_KEPT as u64 {
+            spelling::string(inside, is_hex, |byte| self.strings.push(byte));
+        } else {
             self.unseen += len;
         }
     }
-}
-
-fn words(string: &[u8]) -> u64 {
-    let pairs = string.iter().zip(string.iter().skip(1));
-    let later = pairs.filter(|&(&before, &byte)| (before == b' ') & (byte != b' '));
-    u64::from(string.first().is_some_and(|&first| first != b' ')) + later.count() as u64
 }

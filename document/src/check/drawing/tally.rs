@@ -378,8 +378,12 @@ impl<'a> Tally<'a> {
             self.doubt
                 .get_or_insert("a string stands where some parsers take it for a resource's name");
         }
-        let [first, last] = [0, 1].map(|which| self.name(kind, which));
-        if first.draws() || self.operands.name_count < 2 { first } else { last }
+        let first = self.name(kind, 0);
+        if self.operands.name_count < 2 {
+            return first;
+        }
+        let last = self.name(kind, 1);
+        if first.draws() { first } else { last }
     }
 
     fn name(&mut self, kind: Kind, which: usize) -> Change {
@@ -418,5 +422,6 @@ impl<'a> Tally<'a> {
 /// Where some parser ends `name`, as it is written, if that is before we do.
 #[inline]
 fn early_end(name: &[u8]) -> Option<usize> {
-    (0..name.len()).find(|&at| is_space_to_some(name[at]) || name[at..].starts_with(b"#00"))
+    (0..name.len())
+        .find(|&at| is_space_to_some(name[at]) || matches!(name[at..], [b'#', b'0', b'0', ..]))
 }

@@ -1,6 +1,6 @@
 //! Cuts content into tokens (ISO 32000-1, 7.2), with no limit on a token's length.
 
-use crate::read::syntax::{Class, class, is_regular, is_space};
+use crate::read::syntax::{Class, class, is_regular, is_space, spelling};
 
 /// The bytes kept of a token. The longest name that matters fits, with every letter as `#xx`.
 const KEPT: usize = 48;
@@ -102,70 +102,121 @@ impl Lexer {
         self.state == State::Comment
     }
 
-    /// Reads to the end of the next token, or of `input`, and advances `input`.
-    #[inline]
-    pub(super) fn next(&mut self, input: &mut &[u8]) -> Option<Token> {
-        loop {
-            if self.state == State::Between {
-                self.take_while(input, is_space);
-            }
-            let &first = input.first()?;
-            if self.state == State::Between {
-                self.start = self.offset;
-                self.text_len = 0;
-                match class(first) {
-                    Class::Numeric => self.state = State::Number,
-                    Class::Other => self.state = State::Word,
-                    Class::Space | Class::Delimiter => match self.delimiter(first, input) {
-                        Some(token) => return Some(token),
-                        None => continue,
-                    },
-                }
-            }
-            let token = match self.state {
-                State::Number => {
-                    self.run(input, |byte| class(byte) == Class::Numeric)?;
-                    Token::Number
-                }
-                State::Name => {
-                    self.run(input, is_regular)?;
-                    Token::Name
-                }
-                State::Word => self.word(input)?,
-                State::String { depth, is_escaped } => self.string(input, depth, is_escaped)?,
-                State::HexString => {
-                    self.take_while(input, |byte| byte.is_ascii_hexdigit() || is_space(byte));
-                    if *input.first()? != b'>' {
-                        self.has_met_junk = true;
-                        self.take_while(input, |byte| byte != b'>');
-                        input.first()?;
-                    }
-                    self.take(input, 1);
-                    Token::String
-                }
-                State::Less if first == b'<' => {
-                    self.take(input, 1);
-                    Token::OpenDictionary
-                }
-                State::Less => {
-                    self.state = State::HexString;
-                    continue;
-                }
-                State::Greater if first == b'>' => {
-                    self.take(input, 1);
-                    Token::Close
-                }
-                State::Greater => Token::Stray,
-                State::Comment | State::Between => {
-                    self.take_while(input, |byte| byte != b'\r' && byte != b'\n');
-                    input.first()?;
-                    self.state = State::Between;
-                    continue;
-                }
-            };
-            self.state = State::Between;
-            return Some(token);
+    /// Steps over the blanks and whole numbers that come next, and counts the numbers. Most of all content
+    /// is those, and this takes no branch at the end of each.
+    #[inline(always)]
+    pub(super) fn numbers(&mut self, input: &mut &[u8]) -> u64 {
+        let (mut count, mut previous) = (0, Class::Space);
+        let mut len = 0;
+        while let Some(&byte) = input.get(len)
+            && class(byte) <= Class::Numeric
+        {
+            count += u64::from(class(byte) > previous);
+            previous = class(byte);
+            len += 1;
         }
+        if len == input.len() && previous == Class::Numeric {
+            // The last may go on after `input`.
+            len = input.iter().rposition(|&byte| is_space(byte)).unwrap_or(0);
+            count -= 1;
+        }
+        self.take(input, len);
+        count
+    }
+
+    /// Reads to the end of the next token, or of `input`, and advances `input`.
+    #[inline(always)]
+    pub(super) fn next(&mut self, input: &mut &[u8]) -> Option<Token> {
+        if self.state != State::Between {
+            return self.resume(input);
+        }
+        self.take_while(input, is_space);
+        let &first = input.first()?;
+        self.start = self.offset;
+        self.text_len = 0;
+        // Each call names its state, so that it is compiled for that one alone.
+        match class(first) {
+            Class::Other => self.go_on(State::Word, input),
+            Class::Numeric => self.go_on(State::Number, input),
+            Class::Space | Class::Delimiter => {
+                self.take(input, 1);
+                match first {
+                    b'(' => self.go_on(State::String { depth: 1, is_escaped: false }, input),
+                    b'/' => self.go_on(State::Name, input),
+                    b'[' => Some(Token::OpenArray),
+                    b']' => Some(Token::Close),
+                    b'<' => self.go_on(State::Less, input),
+                    b'>' => self.go_on(State::Greater, input),
+                    b'%' => self.go_on(State::Comment, input),
+                    _ => Some(Token::Stray),
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn resume(&mut self, input: &mut &[u8]) -> Option<Token> {
+        self.go_on(self.state, input)
+    }
+
+    /// Reads to the end of what `state` is inside of. If `input` ends first, that is the state.
+    #[inline(always)]
+    fn go_on(&mut self, state: State, input: &mut &[u8]) -> Option<Token> {
+        self.state = state;
+        let token = match state {
+            State::Number => {
+                self.run(input, |byte| class(byte) == Class::Numeric)?;
+                Token::Number
+            }
+            State::Name => {
+                self.run(input, is_regular)?;
+                Token::Name
+            }
+            State::Word => self.word(input)?,
+            State::String { depth, is_escaped } => self.string(input, depth, is_escaped)?,
+            State::Less if *input.first()? == b'<' => {
+                self.take(input, 1);
+                Token::OpenDictionary
+            }
+            State::Less | State::HexString => self.hex_string(input)?,
+            State::Greater if *input.first()? == b'>' => {
+                self.take(input, 1);
+                Token::Close
+            }
+            State::Greater => Token::Stray,
+            State::Comment | State::Between => return self.after_comments(input),
+        };
+        self.state = State::Between;
+        Some(token)
+    }
+
+    /// Steps over the comment that it is inside of, and any that follow, to the next token.
+    #[inline(never)]
+    fn after_comments(&mut self, input: &mut &[u8]) -> Option<Token> {
+        while self.state == State::Comment {
+            self.take_while(input, |byte| byte != b'\r' && byte != b'\n');
+            input.first()?;
+            self.take_while(input, is_space);
+            if input.first() == Some(&b'%') {
+                self.start = self.offset;
+            } else {
+                self.state = State::Between;
+            }
+        }
+        self.next(input)
+    }
+
+    #[inline(always)]
+    fn hex_string(&mut self, input: &mut &[u8]) -> Option<Token> {
+        self.state = State::HexString;
+        self.take_while(input, |byte| spelling::is_hex_digit(byte) || is_space(byte));
+        if *input.first()? != b'>' {
+            self.has_met_junk = true;
+            self.take_while(input, |byte| byte != b'>');
+            input.first()?;
+        }
+        self.take(input, 1);
+        Some(Token::String)
     }
 
     /// The token that the end of the data ends.
@@ -180,24 +231,8 @@ impl Lexer {
         }
     }
 
-    /// Takes a delimiter, which is a whole token or the start of something longer.
-    fn delimiter(&mut self, byte: u8, input: &mut &[u8]) -> Option<Token> {
-        self.take(input, 1);
-        self.state = match byte {
-            b'/' => State::Name,
-            b'(' => State::String { depth: 1, is_escaped: false },
-            b'<' => State::Less,
-            b'>' => State::Greater,
-            b'%' => State::Comment,
-            b'[' => return Some(Token::OpenArray),
-            b']' => return Some(Token::Close),
-            _ => return Some(Token::Stray),
-        };
-        None
-    }
-
     /// Takes the bytes of a name or number. `None` if it may go on after `input`.
-    #[inline]
+    #[inline(always)]
     fn run(&mut self, input: &mut &[u8], belongs: impl Fn(u8) -> bool) -> Option<()> {
         let run = self.take_while(input, belongs);
         if self.in_header {
@@ -206,7 +241,7 @@ impl Lexer {
         if input.is_empty() { None } else { Some(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self, input: &mut &[u8]) -> Option<Token> {
         while is_regular(*input.first()?) {
             self.keep(input[0]);
@@ -218,6 +253,7 @@ impl Lexer {
         Some(self.constant_or_word())
     }
 
+    #[inline]
     fn constant_or_word(&self) -> Token {
         if matches!(self.text(), b"true" | b"false" | b"null") {
             Token::Constant
@@ -226,6 +262,7 @@ impl Lexer {
         }
     }
 
+    #[inline(always)]
     fn string(&mut self, input: &mut &[u8], mut depth: u64, mut is_escaped: bool) -> Option<Token> {
         for (at, &byte) in input.iter().enumerate() {
             match byte {
@@ -245,6 +282,7 @@ impl Lexer {
         None
     }
 
+    #[inline]
     fn keep(&mut self, byte: u8) {
         if let Some(place) = self.text.get_mut(self.text_len) {
             *place = byte;
@@ -252,13 +290,13 @@ impl Lexer {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_while<'a>(&mut self, input: &mut &'a [u8], belongs: impl Fn(u8) -> bool) -> &'a [u8] {
         let len = input.iter().position(|&byte| !belongs(byte)).unwrap_or(input.len());
         self.take(input, len)
     }
 
-    #[inline]
+    #[inline(always)]
     fn take<'a>(&mut self, input: &mut &'a [u8], len: usize) -> &'a [u8] {
         let (taken, rest) = input.split_at(len);
         *input = rest;

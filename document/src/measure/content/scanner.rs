@@ -345,6 +345,10 @@ impl Scanner {
         let mut input = window.from(self.lexer.offset);
         let mut drifts = self.drift() > Drift::None;
         while !matches!(self.place, Place::Data { .. }) {
+            if !drifts && !self.lexer.in_header && self.lexer.is_between() {
+                let numbers = self.lexer.numbers(&mut input);
+                self.count_plain(numbers);
+            }
             let token = match self.lexer.next(&mut input) {
                 None if last => self.lexer.finish(),
                 token => token,
@@ -445,11 +449,8 @@ impl Scanner {
         if token == Token::Close && self.depth > 0 {
             self.depth -= 1;
             return;
-        } else if self.depth == 0 {
-            self.operation.operands += 1;
-        } else {
-            self.operation.items += 1;
         }
+        self.count_plain(1);
         match token {
             Token::Name | Token::String | Token::Word => self.operation.bytes += self.lexer.len(),
             Token::OpenArray | Token::OpenDictionary => {
@@ -458,6 +459,15 @@ impl Scanner {
                 self.operation.depth = self.operation.depth.max(self.depth);
             }
             Token::Number | Token::Constant | Token::Close | Token::Stray => {}
+        }
+    }
+
+    #[inline]
+    fn count_plain(&mut self, values: u64) {
+        if self.depth == 0 {
+            self.operation.operands += values;
+        } else {
+            self.operation.items += values;
         }
     }
 

@@ -111,7 +111,7 @@ impl Reader<'_> {
     /// of the table is sound.
     pub(crate) async fn locate(&mut self, number: u32) -> Result<Location> {
         self.verify_if_missing(number).await?;
-        Box::pin(self.list_members()).await?;
+        self.list_members().await?;
         let missing = || Error::NotFound(format!("the file has no object {number}"));
         self.file.table.get(number).ok_or_else(missing)
     }

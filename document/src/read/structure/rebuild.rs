@@ -118,10 +118,15 @@ impl Reader<'_> {
     /// Adds the members of the object streams that the scan found. It waits until a caller needs
     /// them, since it takes a pass over each.
     pub(crate) async fn list_members(&mut self) -> Result<()> {
-        let Some(rebuilt) = &self.file.rebuilt else { return Ok(()) };
-        if rebuilt.unlisted_containers.is_empty() || self.file.lock_error().is_some() {
-            return Ok(());
+        let is_due = |rebuilt: &Rebuilt| !rebuilt.unlisted_containers.is_empty();
+        if self.file.rebuilt.as_ref().is_some_and(is_due) && self.file.lock_error().is_none() {
+            Box::pin(self.list_all_members()).await?;
         }
+        Ok(())
+    }
+
+    async fn list_all_members(&mut self) -> Result<()> {
+        let Some(rebuilt) = &self.file.rebuilt else { return Ok(()) };
         // A container's parameters may lie in a later one, so one that yields nothing is tried twice.
         let (containers, mut barren) = (rebuilt.unlisted_containers.clone(), Vec::new());
         for &container in &containers {

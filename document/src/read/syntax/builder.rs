@@ -81,10 +81,7 @@ impl Builder {
             }
             (Token::Word(word @ (b"R" | b"Rendobj")), 2) => {
                 self.pending = 0;
-                let reference = self.reference();
-                if !self.passes_over() {
-                    self.place(reference, lexed.start + 1)?;
-                }
+                self.take_reference(lexed.start + 1)?;
                 if word != b"R" {
                     return Ok(true);
                 }
@@ -113,13 +110,16 @@ impl Builder {
     }
 
     /// Some parsers cut a number that is too large down to 32 bits.
-    fn reference(&mut self) -> Value {
+    fn take_reference(&mut self, end: u64) -> Result<()> {
         let [(number, _), (generation, _)] = self.integers;
-        let Ok(number) = u32::try_from(number) else {
-            self.doubt.get_or_insert(Doubt::Dropped);
-            return Value::Null;
+        let value = match u32::try_from(number) {
+            Ok(number) => Value::Reference(Reference { number, generation: generation as u16 }),
+            Err(_) => {
+                self.doubt.get_or_insert(Doubt::Dropped);
+                Value::Null
+            }
         };
-        Value::Reference(Reference { number, generation: generation as u16 })
+        if self.passes_over() { Ok(()) } else { self.place(value, end) }
     }
 
     /// Places the oldest pending integers, until `left` are left.
@@ -127,12 +127,16 @@ impl Builder {
     fn settle_integers(&mut self, left: usize) -> Result<()> {
         while self.pending > left {
             if !self.passes_over() {
-                let (integer, end) = self.integers[self.integers.len() - self.pending];
-                self.place(Value::Integer(integer), end)?;
+                self.place_integer()?;
             }
             self.pending -= 1;
         }
         Ok(())
+    }
+
+    fn place_integer(&mut self) -> Result<()> {
+        let (integer, end) = self.integers[self.integers.len() - self.pending];
+        self.place(Value::Integer(integer), end)
     }
 
     /// Whether the value that has come is not wanted. If so, it has had its place.
@@ -187,8 +191,9 @@ impl Builder {
                 }
                 Value::Null
             }
-            Token::Literal(text) => self.kept.string(text, spelling::literal)?,
-            Token::Hex(text) => self.kept.string(text, spelling::hex)?,
+            Token::Literal(text) | Token::Hex(text) => {
+                self.kept.string(text, matches!(token, Token::Hex(_)))?
+            }
             Token::Name(_) | Token::Real(_) | Token::Integer(_) => Value::Null,
             Token::OpenArray
             | Token::OpenDictionary
@@ -327,6 +332,7 @@ impl Builder {
     }
 
     /// Puts a whole value where it belongs.
+    #[inline(always)]
     fn place(&mut self, value: Value, end: u64) -> Result<()> {
         match self.next {
             Next::Object => {

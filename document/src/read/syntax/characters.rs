@@ -2,12 +2,13 @@
 
 use pdfbound::streams::is_white_space;
 
-#[derive(Clone, Copy, PartialEq)]
+/// The content lexer relies on the first two coming first, in this order.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Class {
     Space,
-    Delimiter,
     Numeric,
     Other,
+    Delimiter,
 }
 
 static CLASSES: [Class; 256] = {
@@ -25,14 +26,17 @@ static CLASSES: [Class; 256] = {
     classes
 };
 
+#[inline]
 pub(crate) fn class(byte: u8) -> Class {
     CLASSES[usize::from(byte)]
 }
 
+#[inline]
 pub(crate) fn is_space(byte: u8) -> bool {
     class(byte) == Class::Space
 }
 
+#[inline]
 pub(crate) fn is_regular(byte: u8) -> bool {
     matches!(class(byte), Class::Numeric | Class::Other)
 }

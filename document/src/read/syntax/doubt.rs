@@ -46,7 +46,7 @@ impl Doubt {
     /// limited the depth.
     pub(crate) fn of(value: &Value) -> Option<Self> {
         let entries = value.entries();
-        if entries.len() > 1 {
+        if entries.len() > 1 && may_repeat_a_key(entries) {
             let mut sorted = Vec::from_iter(entries);
             sorted.sort_unstable_by_key(|(key, _)| (key.len(), key));
             for pair in sorted.windows(2) {
@@ -62,8 +62,20 @@ impl Doubt {
             return Some(Self::Displaced(key.clone()));
         }
         let items = value.as_array().unwrap_or_default();
-        entries.iter().map(|(_, value)| value).chain(items).find_map(Self::of)
+        let inner = entries.iter().map(|(_, value)| value).chain(items);
+        inner
+            .filter(|value| matches!(value, Value::Array(_) | Value::Dictionary(_)))
+            .find_map(Self::of)
     }
+}
+
+/// Whether two keys have the same mark, which is quicker to see than that they are the same.
+fn may_repeat_a_key(entries: &[(Vec<u8>, Value)]) -> bool {
+    let mut is_taken = [false; 256];
+    entries.iter().any(|(key, _)| {
+        let mark = key.iter().fold(0u8, |mark, &byte| mark.wrapping_mul(37).wrapping_add(byte));
+        std::mem::replace(&mut is_taken[usize::from(mark)], true)
+    })
 }
 
 /// A resource may have any name, so it is known by the reference in its value.

@@ -10,6 +10,9 @@ const KEPT_DEPTH: usize = 3;
 /// More than the filters of a chain, and than the colorants of a colour space.
 const KEPT_ITEMS: usize = 64;
 
+/// An allocation of up to this size is like any that the program makes, and is not tried first.
+const SMALL_BYTES: usize = 256;
+
 /// How much of an object becomes its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Keep {
@@ -148,11 +151,11 @@ impl Kept {
         self.copy(&spelling::name(text)).map(Value::Name)
     }
 
-    pub(super) fn string(&mut self, text: &[u8], spell: fn(&[u8], &mut Vec<u8>)) -> Result<Value> {
+    pub(super) fn string(&mut self, text: &[u8], is_hex: bool) -> Result<Value> {
         let mut string = Vec::new();
         if self.is_all() {
             string = self.room_for(text.len())?;
-            spell(text, &mut string);
+            spelling::string(text, is_hex, |byte| string.push(byte));
         }
         Ok(Value::String(string))
     }
@@ -168,6 +171,9 @@ impl Kept {
     fn room_for(&mut self, length: usize) -> Result<Vec<u8>> {
         self.hold(length + 2 * size_of::<Vec<u8>>())?;
         self.work += length as u64 * prices::LEXED_BYTE;
+        if length <= SMALL_BYTES {
+            return Ok(Vec::with_capacity(length));
+        }
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(length)?;
         Ok(bytes)
@@ -196,8 +202,10 @@ fn make_room(entries: &mut Vec<(Vec<u8>, Value)>, key: &[u8], value: &Value) {
 /// Grows by doubling from four items. A list that stays shorter gives its room back when it closes.
 #[inline(always)]
 fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
-    if items.len() == items.capacity() {
-        items.try_reserve_exact(items.len().max(4))?;
+    if items.is_empty() {
+        *items = Vec::with_capacity(4);
+    } else if items.len() == items.capacity() {
+        items.try_reserve_exact(items.len())?;
     }
     items.push(item);
     Ok(())

@@ -2,15 +2,36 @@
 
 use std::borrow::Cow;
 
+/// The value of each byte as a hexadecimal digit. A table takes no branch between digits and letters.
+static HEX_DIGITS: [Option<u8>; 256] = {
+    let mut digits = [None; 256];
+    let mut byte = 0;
+    while byte < digits.len() {
+        if let Some(digit) = (byte as u8 as char).to_digit(16) {
+            digits[byte] = Some(digit as u8);
+        }
+        byte += 1;
+    }
+    digits
+};
+
+#[inline]
 fn hex_digit(byte: u8) -> Option<u8> {
-    char::from(byte).to_digit(16).map(|digit| digit as u8)
+    HEX_DIGITS[usize::from(byte)]
+}
+
+#[inline]
+pub(crate) fn is_hex_digit(byte: u8) -> bool {
+    hex_digit(byte).is_some()
 }
 
 /// Undoes each `#xx`. A `#` without two digits stands for itself, as it did in PDF 1.1.
-pub(crate) fn name(mut text: &[u8]) -> Cow<'_, [u8]> {
-    if !text.contains(&b'#') {
-        return Cow::Borrowed(text);
-    }
+#[inline]
+pub(crate) fn name(text: &[u8]) -> Cow<'_, [u8]> {
+    if text.contains(&b'#') { Cow::Owned(escaped_name(text)) } else { Cow::Borrowed(text) }
+}
+
+fn escaped_name(mut text: &[u8]) -> Vec<u8> {
     let mut name = Vec::with_capacity(text.len());
     while let Some(&byte) = text.split_off_first() {
         if let (b'#', [high, low, rest @ ..]) = (byte, text)
@@ -22,41 +43,58 @@ pub(crate) fn name(mut text: &[u8]) -> Cow<'_, [u8]> {
             name.push(byte);
         }
     }
-    Cow::Owned(name)
+    name
 }
 
-/// Appends a string in angle brackets. A last digit alone is followed by an implied zero.
-pub(crate) fn hex(text: &[u8], string: &mut Vec<u8>) {
+/// Gives `push` each byte of a string in angle brackets. A last digit alone is followed by an implied zero.
+#[inline]
+fn hex(text: &[u8], mut push: impl FnMut(u8)) {
     let mut digits = text.iter().filter_map(|&byte| hex_digit(byte));
     while let Some(high) = digits.next() {
-        string.push(high << 4 | digits.next().unwrap_or(0));
+        push(high << 4 | digits.next().unwrap_or(0));
     }
 }
 
-/// Appends a string in parentheses (table 3). A line end of any kind in it is a line feed.
-pub(crate) fn literal(text: &[u8], string: &mut Vec<u8>) {
-    let mut bytes = text.iter().copied().peekable();
-    while let Some(byte) = bytes.next() {
-        let escaped = if byte == b'\\' { bytes.next() } else { None };
-        if escaped.unwrap_or(byte) == b'\r' {
-            bytes.next_if_eq(&b'\n');
-        }
-        match escaped {
-            None if byte == b'\r' => string.push(b'\n'),
-            None => string.push(byte),
-            Some(b'\r' | b'\n') => {}
-            Some(b'n') => string.push(b'\n'),
-            Some(b'r') => string.push(b'\r'),
-            Some(b't') => string.push(b'\t'),
-            Some(b'b') => string.push(0x08),
-            Some(b'f') => string.push(0x0c),
-            Some(first @ b'0'..=b'7') => {
-                let more = std::iter::from_fn(|| bytes.next_if(|b| matches!(b, b'0'..=b'7')));
-                string.push(more.take(2).fold(first - b'0', |sum, b| sum << 3 | (b - b'0')));
-            }
-            Some(other) => string.push(other),
+/// The same for a string in parentheses (table 3). A line end of any kind in it is a line feed.
+#[inline]
+fn literal(mut text: &[u8], mut push: impl FnMut(u8)) {
+    while let Some(&byte) = text.split_off_first() {
+        if byte != b'\\' && byte != b'\r' {
+            push(byte);
+        } else if let Some(byte) = special(byte, &mut text) {
+            push(byte);
         }
     }
+}
+
+/// What a backslash or a carriage return stands for, with as much of the `rest` as belongs to it.
+fn special(first: u8, rest: &mut &[u8]) -> Option<u8> {
+    let escaped = if first == b'\\' { rest.split_off_first().copied() } else { None };
+    if escaped.unwrap_or(first) == b'\r' {
+        *rest = rest.strip_prefix(b"\n").unwrap_or(rest);
+    }
+    Some(match escaped {
+        None if first == b'\r' => b'\n',
+        None => first,
+        Some(b'\r' | b'\n') => return None,
+        Some(b'n') => b'\n',
+        Some(b'r') => b'\r',
+        Some(b't') => b'\t',
+        Some(b'b') => 0x08,
+        Some(b'f') => 0x0c,
+        Some(digit @ b'0'..=b'7') => {
+            let count = rest.iter().take(2).take_while(|byte| matches!(byte, b'0'..=b'7')).count();
+            let more = rest.split_off(..count)?;
+            more.iter().fold(digit - b'0', |sum, byte| sum << 3 | (byte - b'0'))
+        }
+        Some(other) => other,
+    })
+}
+
+/// Either of the two.
+#[inline]
+pub(crate) fn string(text: &[u8], is_hex: bool, push: impl FnMut(u8)) {
+    if is_hex { hex(text, push) } else { literal(text, push) }
 }
 
 /// Writers produce `--5`, `1.2.3`, `0.00-5` and `-`. Like the major readers, this takes one sign and
