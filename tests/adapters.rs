@@ -293,3 +293,18 @@ fn a_handles_lookup_has_the_settings_limits_and_latches_them() {
     assert_eq!(look_up(Settings::builder().max_object(4)), Err(Outcome::ObjectSizeLimit));
     assert_eq!(look_up(Settings::builder().max_lookup(1 << 16)), Err(Outcome::DecodedSizeLimit));
 }
+
+#[test]
+fn a_wrong_guess_at_the_length_costs_no_lasting_room() {
+    let noise = pdfbound_fixtures::Random(9).bytes(300_000);
+    let zeros = vec![0; 300_000];
+    let plan = pdfbound::Plan::new([pdfbound::Filter::FLATE], pdfbound::Mode::Strict).unwrap();
+    for payload in
+        [[&zeros[..70_000], &noise].concat(), [&noise[..], &zeros].concat(), b"abc".to_vec()]
+    {
+        // Bytes after the end look like more to come.
+        let raw = [pdfbound_fixtures::encode::zlib(&payload), vec![0; 100_000]].concat();
+        let bytes = pdfbound::decode(&plan, &raw, &Budget::default()).unwrap().bytes;
+        assert!(bytes == payload && bytes.capacity() <= 4 * payload.len());
+    }
+}

@@ -20,7 +20,7 @@ fn literal_codes() -> [Literals; 3] {
     let has_steady = cfg!(all(feature = "simd", target_pointer_width = "64"));
     let steady = if has_steady { "Steady" } else { "Branching" };
     // Nearly half of the code space is for matches, and most are joined with a short distance code.
-    let mixed = [vec![9; 256], vec![5; 2], vec![6; 28]].concat();
+    let mixed = [vec![9; 255], vec![10; 2], vec![4], vec![6; 28]].concat();
     // Lengths have codes of 1 to 14 bits: some leave room for any distance, and some go through a link.
     let skewed =
         [vec![14; 257], vec![1, 2, 3, 4, 5, 7, 8, 9], vec![12; 0], vec![13; 10], vec![14; 11]]

@@ -5,7 +5,7 @@ mod common;
 use common::plan;
 use pdfbound::{Budget, Decoder, Mode, Workspace};
 use pdfbound_fixtures::deflate::{Writer, zlib_run};
-use pdfbound_fixtures::encode;
+use pdfbound_fixtures::{encode, slow};
 use pdfbound_testkit::is_miniz;
 use pdfbound_testkit::run::{Cuts, decode, unlimited};
 
@@ -41,6 +41,18 @@ fn blocks_and_their_tables_are_priced() {
     writer.dynamic_header(true, &literals, &[0]);
     writer.bits(0, 1);
     assert!(work("Fl", &writer.bytes) > 512 + 257 * 20);
+}
+
+#[test]
+fn a_block_with_many_matches_pays_for_joining_them() {
+    let of_blocks = |count: usize| {
+        let mut writer = Writer::default();
+        (0..count).for_each(|_| slow::long_looking_block(&mut writer));
+        writer.bits(0b011, 3 + 7);
+        work("Fl", &writer.bytes) - writer.bytes.len() as u64
+    };
+    let tables = 512 + (266 + 2) * 4 + (10 + 2) * 20;
+    assert_eq!(of_blocks(2) - of_blocks(1), if is_miniz() { 6936 } else { 24 + tables + 4096 });
 }
 
 #[test]

@@ -19,6 +19,10 @@ pub(crate) const TABLES: u64 = 512;
 pub(crate) const CODE_LENGTH: u64 = 4;
 /// A symbol that has a code: sorting it, and filling in its entries.
 pub(crate) const CODE: u64 = 20;
+/// Joining lengths and distances in the table of a block with many matches. Builds that do not join
+/// charge it too, so that a stream has one price.
+#[cfg(not(feature = "miniz"))]
+pub(crate) const JOINING: u64 = 4096;
 /// miniz_oxide does not say what kind a block was, and builds tables for fixed ones too. So each of
 /// its blocks is priced as one with every code.
 #[cfg(feature = "miniz")]

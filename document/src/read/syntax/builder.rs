@@ -4,8 +4,9 @@
 use super::damage::Damage;
 use super::doubt::{Doubt, decides, decides_if_cut};
 use super::kept::{Keep, Kept};
-use super::lexer::{Lexed, Token};
+use super::lexer::Lexed;
 use super::spelling;
+use super::token::Token;
 use crate::error::{Error, Result};
 use crate::{Reference, Value};
 use pdfbound::Cause;

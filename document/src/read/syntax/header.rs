@@ -1,6 +1,7 @@
 //! Reads the `N G obj` that an object begins with (ISO 32000-1, 7.3.10).
 
-use super::lexer::{Lexed, Lexer, Token, Window};
+use super::lexer::{Lexed, Lexer, Window};
+use super::token::Token;
 use crate::error::Result;
 use std::ops::ControlFlow::{self, Break, Continue};
 

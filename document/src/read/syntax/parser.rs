@@ -89,3 +89,72 @@ impl Parser {
         Parsed { value, end, stream, damage, doubt: self.builder.doubt.take() }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use pdfbound_fixtures::Random;
+
+    /// Parses `text` in windows that end `step` bytes after the last.
+    fn parse(text: &[u8], step: usize, keep: Keep) -> (Parsed, u64) {
+        let mut parser = Parser::new(0, Until::Keyword, keep);
+        loop {
+            let start = parser.at() as usize;
+            let end = text.len().min(start + step);
+            let window =
+                Window { start: start as u64, bytes: &text[start..end], last: end == text.len() };
+            if parser.feed(&window).unwrap() {
+                return (parser.parsed(), parser.take_work());
+            }
+        }
+    }
+
+    #[test]
+    fn numbers_on_both_sides_of_the_longest_short_integer() {
+        let text =
+            b"[0 007 99999999999999999 999999999999999999 9223372036854775807 9223372036854775808 \
+                     -3 +4 5. 6.5 7-1]endobj";
+        let integers = [0, 7, 99_999_999_999_999_999, 999_999_999_999_999_999, i64::MAX];
+        let mut expected = integers.map(Value::Integer).to_vec();
+        expected.extend([Value::Real(2f64.powi(63)), Value::Integer(-3), Value::Integer(4)]);
+        expected.extend([5.0, 6.5, 7.0].map(Value::Real));
+        for step in 2..=text.len() {
+            assert_eq!(
+                parse(text, step, Keep::All(1 << 20)).0.value.as_array(),
+                Some(&expected[..])
+            );
+        }
+    }
+
+    /// In windows of two bytes nearly no token is whole, so this holds the two ways to read one together.
+    #[test]
+    fn neither_the_windows_nor_what_is_kept_changes_where_an_object_ends() {
+        let tokens: Vec<_> =
+            "<<|<<|>>|>>|[|]|/Filter|/A|/Type|1|22|0|R|1.5|(a(b)\\))|<4a>|%c\n| | | |null|x|)"
+                .split('|')
+                .collect();
+        let mut random = Random(23);
+        for _ in 0..5000 {
+            let mut text = b"<<".to_vec();
+            for _ in 0..random.below(24) {
+                text.extend(tokens[random.below(tokens.len() as u64) as usize].bytes());
+            }
+            text.extend([">>stream\n", " endobj ", ""][random.below(3) as usize].bytes());
+            let shown = text.escape_ascii();
+            let shape = |it: &Parsed| (it.end, it.stream, it.damage);
+            let all = parse(&text, text.len(), Keep::All(1 << 20)).0;
+            for keep in [Keep::Nothing, Keep::StreamKeys, Keep::All(1 << 20)] {
+                let (whole, work) = parse(&text, text.len(), keep);
+                assert_eq!(shape(&whole), shape(&all), "{shown}");
+                for step in [2, 5] {
+                    let (cut, cut_work) = parse(&text, step, keep);
+                    assert_eq!(
+                        (shape(&cut), &cut.value, cut_work),
+                        (shape(&whole), &whole.value, work),
+                        "{shown}"
+                    );
+                }
+            }
+        }
+    }
+}

@@ -3,6 +3,7 @@
 
 use super::build::Coded;
 use super::entry::FIRST_CODE_LENGTH;
+use super::fast::Loop;
 use super::header::{SYMBOL_BYTES, Tables};
 use super::{Engine, Memory, State};
 use crate::bytes::{after, copy, load, low_bits, store};
@@ -54,7 +55,7 @@ impl Engine {
             if !tables.could_be_listed(self.header.used) {
                 return None;
             }
-            self.fast_loop = tables.build(self.header.used).ok()?;
+            self.fast_loop = Loop::suiting(tables.build(self.header.used).ok()?);
         }
         Some(())
     }

@@ -9,9 +9,8 @@
 use super::bits::{Bits, REFILLED};
 use super::build::{Coded, build};
 use super::entry::{END_OF_BLOCK, Entry, FIRST_CODE_LENGTH, FIRST_DISTANCE};
-use super::fast::Loop;
 use super::table::{Codes, DISTANCE_WIDTH, Distances, LITERAL_WIDTH, Literals};
-use crate::bytes::low_bits;
+use crate::bytes::{after, low_bits};
 use crate::{Cause, work};
 use core::cmp::Ordering;
 
@@ -65,9 +64,9 @@ impl<'a> Tables<'a> {
         *used += usize::from(code_bits > 0);
     }
 
-    /// Builds the block's two tables from the first `used` symbols of the list, and says which fast
-    /// loop suits them.
-    pub(super) fn build(&mut self, used: usize) -> Result<Loop, Cause> {
+    /// Builds the block's two tables from the first `used` symbols of the list, and says whether it
+    /// [has many matches](has_many_matches).
+    pub(super) fn build(&mut self, used: usize) -> Result<bool, Cause> {
         let symbols = self.symbols.get(..used).ok_or_else(Cause::internal)?;
         let number = |bytes: &[u8; 2]| Coded::from_bytes(*bytes).symbol();
         let first_distance = symbols.partition_point(|bytes| number(bytes) < FIRST_DISTANCE);
@@ -77,9 +76,17 @@ impl<'a> Tables<'a> {
         let end = literals.binary_search_by_key(&END_OF_BLOCK, number).or(Err(Cause::BadBlock))?;
         build(self.literals, LITERAL_WIDTH, literals)?;
         build(self.distances, DISTANCE_WIDTH, distances)?;
-        let lengths = literals.get(end + 1..).ok_or_else(Cause::internal)?;
-        Ok(Loop::suiting(lengths.iter().map(|&bytes| Coded::from_bytes(bytes).code_bits())))
+        Ok(has_many_matches(after(literals, end)))
     }
+}
+
+/// Whether a block has hundreds of items, and matches are common among them, going by the codes of its
+/// end and then of its lengths. A code of n bits is used about once in 2^n items.
+fn has_many_matches(end_and_lengths: &[[u8; 2]]) -> bool {
+    const ALL: u32 = 1 << 15;
+    let mut shares =
+        end_and_lengths.iter().map(|&bytes| ALL >> Coded::from_bytes(bytes).code_bits());
+    shares.next().is_some_and(|end| end <= ALL / 512) && shares.sum::<u32>() >= ALL / 16
 }
 
 /// How far a part of the header got.
@@ -104,6 +111,8 @@ pub(super) struct Header {
     previous: usize,
     /// How many symbols have codes.
     pub(super) used: usize,
+    /// What building the tables has shown.
+    pub(super) has_many_matches: bool,
 }
 
 impl Header {
@@ -233,6 +242,10 @@ impl Header {
 
     /// What reading the header and building its tables cost.
     pub(super) fn work(&self) -> u64 {
-        work::TABLES + self.used as u64 * work::CODE + self.done as u64 * work::CODE_LENGTH
+        let joining = if self.has_many_matches { work::JOINING } else { 0 };
+        work::TABLES
+            + joining
+            + self.used as u64 * work::CODE
+            + self.done as u64 * work::CODE_LENGTH
     }
 }

@@ -151,7 +151,8 @@ impl Engine {
         if self.state == State::Lengths
             && let Progress::Finished = self.header.read_lengths(bits, to)?
         {
-            self.fast_loop = to.build(self.header.used)?;
+            self.header.has_many_matches = to.build(self.header.used)?;
+            self.fast_loop = Loop::suiting(self.header.has_many_matches);
             self.state = State::Dynamic;
             return Ok(None);
         }

@@ -10,7 +10,7 @@ use super::super::table::{DISTANCE_WIDTH, Distances, LITERAL_WIDTH, Literals};
 use core::hint::select_unpredictable;
 
 /// The most bits of a length that is joined. A longer one leaves room for few distances.
-const LENGTH_WIDTH: u32 = 8;
+const LENGTH_WIDTH: u32 = 7;
 
 /// If the output is written, each whole match is one that a single move makes: at most [`WIDE`] bytes
 /// long, and no longer than its distance.

@@ -39,16 +39,12 @@ pub(super) enum Loop {
 #[cfg(feature = "simd")]
 impl Loop {
     /// In tests and in fuzzing, short inputs are to reach the steady loop too.
-    const REPAYING_BYTES: usize = if cfg!(debug_assertions) { 16 } else { 1024 };
+    const REPAYING_BYTES: usize = if cfg!(debug_assertions) { 16 } else { 1536 };
 
-    /// Chooses from the sizes of a block's length codes. A code of n bits is used about once in 2^n
-    /// items, so they tell how many items are matches.
-    pub(super) fn suiting(length_code_bits: impl Iterator<Item = usize>) -> Self {
-        const ALL: u32 = 1 << 15;
-        // The steady loop takes three times the instructions for a literal. That pays only on a wide processor.
+    pub(super) fn suiting(has_many_matches: bool) -> Self {
+        // For a literal, the steady loop takes thrice the instructions. That pays only on a wide processor.
         const IS_WIDE: bool = cfg!(target_pointer_width = "64");
-        let matches: u32 = length_code_bits.map(|bits| ALL >> bits).sum();
-        if IS_WIDE && matches >= ALL / 16 { Self::NotYetSteady } else { Self::Branching }
+        if IS_WIDE && has_many_matches { Self::NotYetSteady } else { Self::Branching }
     }
 
     /// Makes the table ready for the loop.
@@ -62,7 +58,7 @@ impl Loop {
 
 #[cfg(not(feature = "simd"))]
 impl Loop {
-    pub(super) fn suiting(_: impl Iterator<Item = usize>) -> Self {
+    pub(super) fn suiting(_: bool) -> Self {
         Self::Branching
     }
 
