@@ -125,7 +125,7 @@ impl Lexer {
     }
 
     /// Reads to the end of the next token, or of `input`, and advances `input`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn next(&mut self, input: &mut &[u8]) -> Option<Token> {
         if self.state != State::Between {
             return self.resume(input);
@@ -160,7 +160,7 @@ impl Lexer {
     }
 
     /// Reads to the end of what `state` is inside of. If `input` ends first, that is the state.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn go_on(&mut self, state: State, input: &mut &[u8]) -> Option<Token> {
         self.state = state;
         let token = match state {

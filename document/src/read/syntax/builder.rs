@@ -69,7 +69,7 @@ impl Builder {
     }
 
     /// Takes one token, and says whether the object has ended.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn take(&mut self, lexed: &Lexed<'_>) -> Result<bool> {
         if lexed.cut && self.kept.is_all() {
             return Err(Cause::TooLargeToHold.into());
@@ -333,7 +333,7 @@ impl Builder {
     }
 
     /// Puts a whole value where it belongs.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn place(&mut self, value: Value, end: u64) -> Result<()> {
         match self.next {
             Next::Object => {

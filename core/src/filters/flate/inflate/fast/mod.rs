@@ -36,20 +36,23 @@ pub(super) enum Loop {
     Steady,
 }
 
+/// For a literal, the steady loop takes thrice the instructions. That pays only on a wide processor, and
+/// other builds leave it out.
+#[cfg(feature = "simd")]
+const IS_WIDE: bool = cfg!(target_pointer_width = "64");
+
 #[cfg(feature = "simd")]
 impl Loop {
     /// In tests and in fuzzing, short inputs are to reach the steady loop too.
     const REPAYING_BYTES: usize = if cfg!(debug_assertions) { 16 } else { 1536 };
 
     pub(super) fn suiting(has_many_matches: bool) -> Self {
-        // For a literal, the steady loop takes thrice the instructions. That pays only on a wide processor.
-        const IS_WIDE: bool = cfg!(target_pointer_width = "64");
         if IS_WIDE && has_many_matches { Self::NotYetSteady } else { Self::Branching }
     }
 
     /// Makes the table ready for the loop.
     pub(super) fn prepare(&mut self, tables: &mut Tables, input: &[u8], out: &Output) {
-        if *self == Self::NotYetSteady && input.len() >= Self::REPAYING_BYTES {
+        if IS_WIDE && *self == Self::NotYetSteady && input.len() >= Self::REPAYING_BYTES {
             join::join(tables.literals, tables.distances, out.window.is_some());
             *self = Self::Steady;
         }
@@ -72,9 +75,9 @@ pub(super) fn decode(which: Loop, bits: &mut Bits, codes: Codes, out: &mut Outpu
     // Each case is a function of its own, so that it has the registers to itself.
     let run = match (which, out.window.is_some()) {
         #[cfg(feature = "simd")]
-        (Loop::Steady, true) => run::<true, true>,
+        (Loop::Steady, true) if IS_WIDE => run::<true, true>,
         #[cfg(feature = "simd")]
-        (Loop::Steady, false) => run::<true, false>,
+        (Loop::Steady, false) if IS_WIDE => run::<true, false>,
         (_, true) => run::<false, true>,
         (_, false) => run::<false, false>,
     };
