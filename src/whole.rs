@@ -36,7 +36,8 @@ pub struct Object {
 
 /// Decodes a stream of up to 32 MiB under a bare budget; [`decode_up_to`] takes another limit. A
 /// parser should use [`Handle::decode`](crate::Handle::decode), which also applies the settings.
-/// Memory is that of the output and the plan's workspace.
+/// Memory is that of the output and the plan's workspace. Room for the output is reserved ahead, within
+/// the limit.
 pub fn decode(plan: &Plan, raw: &[u8], budget: &Budget<'_>) -> Result<Decoded, Error> {
     decode_up_to(plan, raw, budget, Settings::DEFAULT_MAX_STREAM)
 }
@@ -64,16 +65,23 @@ pub fn decode_up_to(
         if needed as u64 > max_stream {
             return Err(Error::over(Cause::TooLargeToHold, Setting::MaxStream, max_stream));
         } else if needed > bytes.capacity() {
-            let likely = likely_length(needed, consumed, raw.len() - consumed);
-            let room = likely.max(bytes.len() as u64 * 3 / 2).min(max_stream);
-            let more = usize::try_from(room).unwrap_or(usize::MAX) - bytes.len();
-            bytes.try_reserve_exact(more).map_err(|_| Cause::TooLargeToHold)?;
+            let least = (needed as u64).max(bytes.len() as u64 * 3 / 2);
+            let likely = likely_length(needed, consumed, raw.len() - consumed).max(least);
+            // A guess that the allocator refuses is no reason to fail.
+            if ![likely, least].into_iter().any(|room| grow(&mut bytes, room.min(max_stream))) {
+                return Err(Cause::TooLargeToHold.into());
+            }
         }
         bytes.extend_from_slice(step.output);
     }
     // Only a guess that was far off is worth giving back.
     bytes.shrink_to(bytes.len().saturating_mul(4));
     Ok(Decoded { bytes, stops_at: plan.stops_at(), report: decoder.report().clone() })
+}
+
+/// Makes `room` for so many bytes in all, unless the allocator refuses.
+fn grow(bytes: &mut Vec<u8>, room: u64) -> bool {
+    usize::try_from(room).is_ok_and(|room| bytes.try_reserve_exact(room - bytes.len()).is_ok())
 }
 
 /// The length of all the output, if the input that is `left` expands a quarter more than what was

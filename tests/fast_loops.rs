@@ -16,19 +16,28 @@ struct Literals {
     fast_loop: &'static str,
 }
 
-fn literal_codes() -> [Literals; 3] {
+fn literal_codes() -> [Literals; 5] {
     let has_steady = cfg!(all(feature = "simd", target_pointer_width = "64"));
     let steady = if has_steady { "Steady" } else { "Branching" };
     // Nearly half of the code space is for matches, and most are joined with a short distance code.
     let mixed = [vec![9; 255], vec![10; 2], vec![4], vec![6; 28]].concat();
     // Lengths have codes of 1 to 14 bits: some leave room for any distance, and some go through a link.
-    let skewed =
-        [vec![14; 257], vec![1, 2, 3, 4, 5, 7, 8, 9], vec![12; 0], vec![13; 10], vec![14; 11]]
-            .concat();
+    // The short codes go to the shortest lengths, to those around one move, or to the longest.
+    let [shortest, middle, longest] = [0, 14, 28].map(|first| {
+        let mut lengths = [vec![1, 2, 3, 4, 5, 7, 8, 9], vec![13; 10], vec![14; 11]].concat();
+        lengths.rotate_right(first);
+        [vec![14; 257], lengths].concat()
+    });
     // Under a 128th is for matches. Nearly every length goes through a link.
     let rare_matches = [vec![8; 252], vec![9; 4], vec![11; 2], vec![12; 28]].concat();
-    [(mixed, steady), (skewed, steady), (rare_matches, "Branching")]
-        .map(|(lengths, fast_loop)| Literals { lengths, fast_loop })
+    [
+        (mixed, steady),
+        (shortest, steady),
+        (middle, steady),
+        (longest, steady),
+        (rare_matches, "Branching"),
+    ]
+    .map(|(lengths, fast_loop)| Literals { lengths, fast_loop })
 }
 
 /// What the stage says of itself once it has had `raw` in one piece.

@@ -262,7 +262,8 @@ fn a_table_that_turns_out_broken_half_way_charges_no_stream_twice() {
 #[test]
 fn a_stream_is_checked_whatever_follows_its_end() {
     let mut pdf = Pdf::with_page("[]");
-    pdf.object(5, "<</Length 8/Filter/AHx>>stream\n616263> \nendstream\n% no end of a stream is near the next object");
+    let stream = "<</Length 8/Filter/AHx>>stream\n616263> \nendstream\n";
+    pdf.object(5, format!("{stream}% no end of a stream is near the next object"));
     pdf.object(6, "(a string that ends in endstream)").object(7, "null");
     let report = check(&pdf.with_table(ROOT));
     let lines: Vec<_> = report.streams.iter().map(|line| (line.object, line.bytes)).collect();

@@ -18,7 +18,7 @@ use crate::bytes::{copy, low_bits};
 use crate::invariant::Invariant;
 use core::ops::Range;
 
-const MAX_CODE_BITS: u32 = 15;
+pub(super) const MAX_CODE_BITS: u32 = 15;
 /// The size of the largest alphabet: the 288 literals and lengths, which are numbered first.
 const MAX_SYMBOLS: usize = FIRST_DISTANCE;
 

@@ -7,19 +7,19 @@ const FIRST_LENGTH: usize = 257;
 pub(super) const FIRST_DISTANCE: usize = 288;
 pub(super) const FIRST_CODE_LENGTH: usize = FIRST_DISTANCE + 32;
 
-/// What a cell of a table holds. A *number* is a match's length, its distance or a code length: a
-/// base, plus the extra bits that follow the code. A *whole match* is a length with its extra bits and
-/// the distance after it. Only [`join`](Self::join) makes one.
+/// What a cell of a table holds. A *number* is a match's length or its distance: the base of a range,
+/// plus the extra bits that follow the code. A code length is a number too, which only its symbol gives.
+/// A *whole match* is a length with its extra bits and the distance after it. Only `join` makes one.
 ///
 /// | Entry | Bits 0–5 | 6 and 7 | 8–15 | 16–22 | 23–31 |
 /// |---|---|---|---|---|---|
-/// | literal | all its bits | | the byte | [`NO_RANGE`] | 1 |
+/// | literal | all its bits | | the byte | 0, for [`NO_RANGE`] | 1 |
 /// | whole match | all its bits | | those before the distance's extra bits | the distance's range | the length |
 /// | number | all its bits | `NUMBER` | those before its extra bits | its range | |
 /// | end of block, or nothing | all its bits | `RARE` | `END`, or 0 | | |
 /// | link | 0 | `RARE` | `LINK`, and the second table's width | where that table starts, in 16–31 | |
 ///
-/// A shift reads only the low six bits of its count, so the two counts of bits need no mask there.
+/// A shift reads only the low bits of its count, so the two counts of bits need no mask there.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Entry(u32);
 

@@ -1,6 +1,7 @@
 //! The fast loop that branches on each code's kind, and so does the least work. One refill serves a
 //! burst of literals and a length, and another the distance.
 
+use super::super::build::MAX_CODE_BITS;
 use super::super::cold;
 use super::super::repeat::{BURST, repeat};
 use super::super::table::{Codes, DISTANCE_WIDTH, LITERAL_WIDTH};
@@ -18,7 +19,7 @@ const _: () = assert!(fits(DISTANCE_BITS, LITERAL_WIDTH));
 /// Whether [`other_item`] may be called once `bits` bits of a refill are read.
 #[allow(dead_code, reason = "Rust 1.88 does not count a use in an assertion")]
 pub(super) const fn leaves_enough(bits: u32) -> bool {
-    fits(bits + LENGTH_BITS, DISTANCE_WIDTH) && fits(bits + 15, LITERAL_WIDTH)
+    fits(bits + LENGTH_BITS, DISTANCE_WIDTH) && fits(bits + MAX_CODE_BITS, LITERAL_WIDTH)
 }
 
 /// The table has no whole matches.

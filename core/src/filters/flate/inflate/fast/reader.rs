@@ -19,6 +19,7 @@
 //! input's own, and the next refill loads and counts the same ones.
 
 use super::super::bits::{Bits, REFILLED};
+use super::super::build::MAX_CODE_BITS;
 use super::super::entry::Entry;
 use super::super::table::{self, Cell, Literals};
 use crate::Cause;
@@ -29,9 +30,9 @@ const SCALE: u32 = size_of::<Cell>().ilog2();
 
 /// The longest code with the most extra bits.
 #[allow(dead_code, reason = "Rust 1.88 does not count a use in an assertion")]
-pub(super) const LENGTH_BITS: u32 = 15 + 5;
+pub(super) const LENGTH_BITS: u32 = MAX_CODE_BITS + 5;
 #[allow(dead_code, reason = "as above")]
-pub(super) const DISTANCE_BITS: u32 = 15 + DISTANCE_EXTRA_BITS;
+pub(super) const DISTANCE_BITS: u32 = MAX_CODE_BITS + DISTANCE_EXTRA_BITS;
 #[allow(dead_code, reason = "as above")]
 pub(super) const DISTANCE_EXTRA_BITS: u32 = 13;
 const _: () = assert!(SCALE + DISTANCE_BITS <= u32::BITS);
