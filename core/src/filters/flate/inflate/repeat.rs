@@ -69,14 +69,25 @@ fn for_each_move(length: usize, mut make: impl FnMut(usize)) {
 /// For a distance under [`WIDE`].
 #[inline(always)]
 fn repeat_period(window: &mut Window, at: usize, distance: usize, length: usize) {
-    // `pattern` starts with `stride` bytes of whole periods. Each move covers the rest of the last.
-    let mut pattern: [u8; WIDE] = load(window, at - distance);
-    let mut stride = distance;
     if let Some(period) = SHORT_PERIODS.get(distance) {
-        let once = u128::from_le_bytes(load(&pattern, 0)) & period.mask;
-        store(&mut pattern, 0, once.wrapping_mul(period.factor).to_le_bytes());
-        stride = period.stride;
+        let once = u128::from_le_bytes(load(window, at - distance)) & period.mask;
+        let pattern = once.wrapping_mul(period.factor).to_le_bytes();
+        tile(window, at, length, pattern, period.stride);
+    } else {
+        let pattern: [u8; WIDE] = load(window, at - distance);
+        tile(window, at, length, pattern, distance);
     }
+}
+
+/// `pattern` starts with `stride` bytes of whole periods. Each move covers the rest of the last.
+#[inline(always)]
+fn tile<const N: usize>(
+    window: &mut Window,
+    at: usize,
+    length: usize,
+    pattern: [u8; N],
+    stride: usize,
+) {
     let mut offset = 0;
     while offset < length {
         store(window, at + offset, pattern);
