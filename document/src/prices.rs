@@ -15,12 +15,12 @@ pub(crate) const SEARCH: u64 = 96;
 pub(crate) const SEARCHED_BYTE: u64 = 1;
 
 /// A token, and each byte of it or before it.
-pub(crate) const TOKEN: u64 = 16;
+pub(crate) const TOKEN: u64 = 20;
 pub(crate) const LEXED_BYTE: u64 = 2;
 /// A value that is kept, and so allocated and freed.
 pub(crate) const KEPT_VALUE: u64 = 48;
 /// Setting up to parse one object.
-pub(crate) const OBJECT: u64 = 128;
+pub(crate) const OBJECT: u64 = 192;
 
 /// A cross-reference row that a newer one supersedes, and what storing a row adds.
 pub(crate) const ROW: u64 = 4;
