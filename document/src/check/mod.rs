@@ -217,7 +217,7 @@ impl Checker<'_> {
         progress: &mut Progress,
     ) -> Result<Option<Line>> {
         let reader = &mut self.measurer.reader;
-        // Keeping the keys of every object would take a third of the time.
+        // Keeping keys takes allocations, and only a stream has a use for them.
         let looks_like_stream = reader.text().looks_like_stream(object.offset, end);
         let keep = if looks_like_stream { Keep::StreamKeys } else { Keep::Nothing };
         let (header, mut parsed) = reader.read(object, keep).await?;

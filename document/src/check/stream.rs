@@ -51,10 +51,7 @@ impl Checker<'_> {
         let mode = if is_table { Mode::Lenient } else { reader.mode };
         let plan = stream.readable_plan(mode);
         let mut line = self.measure(stream, &stream.chain, &plan, usage, sink).await?;
-        if stream.may_be_container()
-            && self.count_members(stream, &mut line, progress).await?
-            && line.report.refusal.is_none()
-        {
+        if self.count_members(stream, &mut line, progress).await? && line.report.refusal.is_none() {
             line.doubt = Some("its members are not one value each, in the order of its header");
         }
         let report = &mut line.report;
@@ -66,9 +63,7 @@ impl Checker<'_> {
             let why = why.unwrap_or_default();
             report.repairs.push(Repair::harmless(format_args!("{why}; its rows were not used")));
         }
-        if stream.has_both_key_forms() {
-            self.charge_short_keys(stream, &mut line).await?;
-        }
+        self.charge_short_keys(stream, &mut line).await?;
         if !is_table && self.options.refuses_loss(&self.measurer.reader.file.settings) {
             let loss = line.report.repairs.iter().find(|repair| repair.loses_data());
             let loss = loss.map(|repair| Box::new(Refusal::of_loss(repair)));
@@ -96,7 +91,7 @@ impl Checker<'_> {
         self.measure(stream, &stream.chain, &plan, usage, sink).await
     }
 
-    /// Adds the values of `stream`, which may be an object stream, to the drawing. Some parsers build them
+    /// Adds the values of `stream` to the drawing, if it is an object stream. Some parsers build them
     /// all, listed or not. Says whether parsers would take different members from it.
     pub(super) async fn count_members(
         &mut self,
@@ -104,8 +99,8 @@ impl Checker<'_> {
         line: &mut Line,
         progress: &mut Progress,
     ) -> Result<bool> {
-        let is_priced = self.options.prices_drawing(&self.measurer.reader.file.settings);
-        if !is_priced || line.report.stops_the_check() {
+        let is_priced = || self.options.prices_drawing(&self.measurer.reader.file.settings);
+        if !stream.may_be_container() || !is_priced() || line.report.stops_the_check() {
             return Ok(false);
         }
         let most = progress.ledger.values_left();
@@ -135,8 +130,11 @@ impl Checker<'_> {
         stream: &Stream,
         line: &mut Line,
     ) -> Result<()> {
-        let chain = self.measurer.reader.rival_chain(&stream.dictionary).await?;
-        if chain.decodes_like(&stream.chain) || line.report.stops_the_check() {
+        let rival = self.measurer.reader.rival_chain(&stream.dictionary).await?;
+        let Some(chain) = rival.filter(|chain| !chain.decodes_like(&stream.chain)) else {
+            return Ok(());
+        };
+        if line.report.stops_the_check() {
             return Ok(());
         }
         let what = "/F or /DP differs from /Filter or /DecodeParms";

@@ -136,15 +136,11 @@ impl Checker<'_> {
             if is_noise_for_codec(reader, &stream).await? { &unfiltered } else { &stream.chain };
         let mut line =
             self.measure(&stream, chain, &chain.forgiving_plan(), Usage::Unknown, None).await?;
-        if stream.may_be_container() {
-            self.count_members(&stream, &mut line, progress).await?;
-        }
+        self.count_members(&stream, &mut line, progress).await?;
         if let Some(fault) = &stream.chain.fault {
             line.report.refusal.get_or_insert_with(|| Box::new(fault.into()));
         }
-        if stream.has_both_key_forms() {
-            self.charge_short_keys(&stream, &mut line).await?;
-        }
+        self.charge_short_keys(&stream, &mut line).await?;
         stream.data = data;
         Ok(Some((stream, line)))
     }

@@ -142,14 +142,15 @@ impl<'a> Reader<'a> {
         let header = header_of(object, &reader)?;
         let mut parser = Parser::new(header.body, Until::Keyword, keep);
         feed!(self.file.input, self.budget, parser);
+        let mut parsed = parser.parsed();
         // It is not the file that is cut short, but a string that has swallowed the rest of it.
-        if parser.damage() == Damage::CutShort
+        if parsed.damage == Damage::CutShort
             && self.notes.is_some()
             && Box::pin(self.text().has_object_end(header.body)).await?
         {
-            parser.doubt(Doubt::Unclosed);
+            parsed.doubt.get_or_insert(Doubt::Unclosed);
         }
-        Ok((header, parser.parsed()))
+        Ok((header, parsed))
     }
 
     /// The objects in the body of the file, in the file's order.

@@ -159,11 +159,10 @@ impl Input {
         Ok(())
     }
 
-    /// Some of the first bytes of `range`: at least one, if it has any.
+    /// Some of the first bytes of `range`, which is not empty: at least one.
     pub(crate) async fn piece(&mut self, budget: &Budget<'_>, range: Range<u64>) -> Result<&[u8]> {
-        let at = if range.is_empty() { self.len } else { range.start };
-        let bytes = window!(self, budget, at, 1, range.end).bytes;
-        if bytes.is_empty() && !range.is_empty() {
+        let bytes = window!(self, budget, range.start, 1, range.end).bytes;
+        if bytes.is_empty() {
             return Err(Cause::InputEnded.into());
         }
         Ok(&bytes[..range.end.saturating_sub(range.start).min(bytes.len() as u64) as usize])

@@ -3,7 +3,7 @@
 //! `/F` and `/DP` are the short keys of inline images, and pdf.js, MuPDF and Poppler honour them in
 //! any stream. Where a dictionary has both forms they disagree on which counts.
 
-use super::{Stream, is_own_fault};
+use super::is_own_fault;
 use crate::error::{Error, Result};
 use crate::read::reader::Reader;
 use crate::read::references::{Reach, resolve};
@@ -89,14 +89,6 @@ fn is_codec(filter: Filter) -> bool {
     matches!(filter.name(), "DCTDecode" | "JPXDecode" | "JBIG2Decode" | "CCITTFaxDecode")
 }
 
-impl Stream {
-    /// Whether its dictionary has both a short key and the full one.
-    pub(crate) fn has_both_key_forms(&self) -> bool {
-        let has_both = |keys: [&str; 2]| keys.iter().all(|key| !self.dictionary.get(key).is_null());
-        has_both(SHORT_KEYS_FIRST.filters) || has_both(SHORT_KEYS_FIRST.parameters)
-    }
-}
-
 /// Resolves a value that `$chain` is made from.
 macro_rules! part {
     ($reader:expr, $chain:expr, $value:expr, $reach:expr) => {{
@@ -122,9 +114,13 @@ impl Reader<'_> {
         Ok(chain)
     }
 
-    /// The chain of the readers that prefer the short keys.
-    pub(crate) async fn rival_chain(&mut self, dictionary: &Value) -> Result<Chain> {
-        self.chain(dictionary, SHORT_KEYS_FIRST, Reach::Anything).await
+    /// The chain of the readers that prefer the short keys, if the dictionary has both forms.
+    pub(crate) async fn rival_chain(&mut self, dictionary: &Value) -> Result<Option<Chain>> {
+        let has_both = |keys: [&str; 2]| keys.iter().all(|key| !dictionary.get(key).is_null());
+        if !has_both(SHORT_KEYS_FIRST.filters) && !has_both(SHORT_KEYS_FIRST.parameters) {
+            return Ok(None);
+        }
+        self.chain(dictionary, SHORT_KEYS_FIRST, Reach::Anything).await.map(Some)
     }
 
     async fn fill_chain(

@@ -120,7 +120,7 @@ impl Builder {
                 Value::Null
             }
         };
-        if self.passes_over() { Ok(()) } else { self.place(value, end) }
+        self.place(value, end)
     }
 
     /// Places the oldest pending integers, until `left` are left.
@@ -182,10 +182,9 @@ impl Builder {
 
     /// Takes a token that is a whole value, a keyword or a stray, and says whether the object has ended.
     fn take_value(&mut self, token: Token<'_>, place: Range<u64>, is_cut: bool) -> Result<bool> {
-        let wanted = self.wants_value();
         let value = match token {
-            Token::Name(text) if wanted => self.kept.name(text)?,
-            Token::Real(text) if wanted => Value::Real(spelling::real(text)),
+            Token::Name(text) => self.kept.name(text)?,
+            Token::Real(text) => Value::Real(spelling::real(text)),
             Token::Literal(text) | Token::Hex(text) if self.next == Next::Key => {
                 if is_cut || text.contains(&b'/') || text.contains(&b'>') {
                     self.doubt.get_or_insert(Doubt::StringForKey);
@@ -195,7 +194,7 @@ impl Builder {
             Token::Literal(text) | Token::Hex(text) => {
                 self.kept.string(text, matches!(token, Token::Hex(_)))?
             }
-            Token::Name(_) | Token::Real(_) | Token::Integer(_) => Value::Null,
+            Token::Integer(integer) => Value::Integer(integer),
             Token::OpenArray
             | Token::OpenDictionary
             | Token::CloseArray

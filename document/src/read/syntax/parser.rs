@@ -72,15 +72,6 @@ impl Parser {
         builder.finish(end?).map(|()| true)
     }
 
-    pub(crate) fn damage(&self) -> Damage {
-        self.builder.damage
-    }
-
-    /// Notes `doubt`, unless there is an earlier one.
-    pub(crate) fn doubt(&mut self, doubt: Doubt) {
-        self.builder.doubt.get_or_insert(doubt);
-    }
-
     /// The object, once it has ended.
     #[inline]
     pub(crate) fn parsed(&mut self) -> Parsed {
