@@ -400,6 +400,28 @@ fn a_decoder_that_the_allowance_has_no_room_for_goes_on_until_it_is_trimmed() {
     assert!(index.memory_bytes() <= 20_000);
 }
 
+/// A scan of the header may need one more decoder, even where the object itself is in memory.
+#[test]
+fn a_decoder_for_the_header_takes_its_room_from_the_data_that_is_kept() {
+    // Numbers at random make a table that the allowance has no room for.
+    let mut random = Random(3);
+    let number = |_| random.below(1 << 30) as u32;
+    let members: Vec<_> = (0..200_000).map(number).map(|it| (it, format!("({it:020})"))).collect();
+    let (data, first) = pdf::container(&members);
+    let (raw, budget) = (encode::lzw(&data, true), unlimited());
+    let container = container("LZW", Strict, &raw, members.len(), first);
+    let mut index = OwnedIndex::new(&container, 500_000).unwrap();
+    index.run(&budget, &raw).unwrap();
+    // Going back fills the room with data, and going on leaves the first decoder to that run.
+    for place in [50_000, 49_000, 50_100, 48_900] {
+        let (number, text) = &members[place];
+        index.look_up(Slot::new((*number).into(), Some(place as u64))).unwrap();
+        index.run(&budget, &raw).unwrap();
+        assert_eq!(index.take_object().unwrap().trim_ascii_end(), text.as_bytes());
+        assert!(index.memory_bytes() <= 500_000, "{index:?} after {place}");
+    }
+}
+
 #[test]
 fn a_small_container_takes_little_of_a_large_allowance_and_no_input_once_held() {
     fn is_owned<T: Send + Sync + 'static>(value: T) -> T {

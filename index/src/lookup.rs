@@ -118,7 +118,9 @@ impl<I: AsRef<[u8]>, R: Recall, B: Buffer<u8>> IndexedLookup<I, R, B> {
         self.step = match self.step.clone() {
             Step::Searching(mut search) => match search.search_table(&self.index, feed.budget)? {
                 Searched::Paused => Step::Searching(search),
-                Searched::NeedsHeader(from) => Step::Scanning(search, self.begin_scan(from)?),
+                Searched::NeedsHeader(from) => {
+                    Step::Scanning(search, self.begin_scan(from, feed.budget)?)
+                }
                 Searched::Ended(Ok(range)) => {
                     self.ledger.charge_copy(budget, range.end - range.start)?;
                     self.copy(range, feed.budget)?
@@ -136,11 +138,11 @@ impl<I: AsRef<[u8]>, R: Recall, B: Buffer<u8>> IndexedLookup<I, R, B> {
         })
     }
 
-    fn begin_scan(&mut self, from: u32) -> Result<Scan, Error> {
+    fn begin_scan(&mut self, from: u32, seeking: &Budget) -> Result<Scan, Error> {
         let point = self.index.last_point(|point| point.scanner.entries() <= from);
         let scanner = point.as_ref().map_or(Scanner::default(), |point| point.scanner);
         let start = point.as_ref().map_or(0, |point| point.output);
-        self.recall.choose_for_header(&self.index, start)?;
+        self.recall.choose_for_header(&self.index, start, seeking)?;
         let (cursor, _) = self.recall.reading().ok_or_else(Cause::internal)?;
         cursor.seek_from(&self.index, point, start..self.index.container().first())?;
         note_start(cursor, &self.index, &mut self.ledger);

@@ -27,6 +27,7 @@ pub trait Recall {
         &mut self,
         _index: &Index<impl AsRef<[u8]>>,
         _position: u64,
+        _budget: &Budget<'_>,
     ) -> Result<(), Error> {
         Ok(())
     }

@@ -82,6 +82,10 @@ impl<M: Allocated> Recent<M> {
         self.cursors.len() * (self.decoder_bytes + size_of::<Cursor<M>>())
     }
 
+    fn room_for_pieces(&self) -> usize {
+        if self.overdrawn { self.room } else { self.room - self.cursors_bytes() }
+    }
+
     pub(super) fn trim(&mut self) {
         if self.overdrawn {
             self.cursors.clear();
@@ -147,8 +151,15 @@ impl<M: Allocated> Recall for Recent<M> {
         &mut self,
         index: &Index<impl AsRef<[u8]>>,
         position: u64,
+        budget: &Budget<'_>,
     ) -> Result<(), Error> {
-        self.cursors.choose(index, position, false, 0).map(drop)
+        let count = self.cursors.len();
+        self.cursors.choose(index, position, false, 0)?;
+        if self.cursors.len() > count {
+            // A new cursor takes its room from the pieces.
+            budget.charge_work(self.pieces.make_room(0, self.room_for_pieces()))?;
+        }
+        Ok(())
     }
 
     fn choose_for_body(
@@ -164,7 +175,7 @@ impl<M: Allocated> Recall for Recent<M> {
         let resumes_at = index.resumes_at(wanted.start);
         let begins_at = rests_at.filter(|&at| at <= wanted.start).unwrap_or(0).max(resumes_at);
 
-        let room = if self.overdrawn { self.room } else { self.room - self.cursors_bytes() };
+        let room = self.room_for_pieces();
         let stretch = self.stretch(&wanted, direction, room as u64);
         self.next = stretch.start.max(begins_at)..stretch.end.min(index.decoded_len());
         self.next_bytes = Vec::new();
